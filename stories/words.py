@@ -4,26 +4,44 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from anyascii import anyascii
 
+DATA = Path(__file__).parent / "data"
+
 # No word can equal this, since words hold only letters and digits.
 NAME_PLACEHOLDER = "<name>"
 
-_APOSTROPHES = "’‘‛ʼʻ′`´＇"
+APOSTROPHES = "'’‘‛ʼʻ′`´＇"
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _CLITICS = frozenset({"s", "d", "ll", "re", "ve", "m"})
 
 
+def read_word_groups(path: Path) -> dict[str, list[str]]:
+    """Read words separated by white space, under `[group]` headings; `#` starts a comment."""
+    groups: dict[str, list[str]] = {}
+    heading = ""
+    for line in path.read_text(encoding="utf-8").splitlines():
+        content = line.partition("#")[0].strip()
+        if content.startswith("["):
+            heading = content.strip("[]")
+        elif content:
+            groups.setdefault(heading, []).extend(content.split())
+    return groups
+
+
 def read_word_list(path: Path) -> frozenset[str]:
-    """Read words separated by white space; `#` starts a comment."""
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines for word in line.partition("#")[0].split())
+    return frozenset(chain.from_iterable(read_word_groups(path).values()))
 
 
-FUNCTION_WORDS = read_word_list(Path(__file__).parent / "data" / "function-words.txt")
+WORD_CLASSES = {
+    heading: frozenset(words)
+    for heading, words in read_word_groups(DATA / "function-words.txt").items()
+}
+FUNCTION_WORDS = frozenset(chain.from_iterable(WORD_CLASSES.values()))
 
 
 def is_invisible(character: str) -> bool:
@@ -37,12 +55,12 @@ def is_invisible(character: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _fold_character(character: str) -> str:
-    if character in _APOSTROPHES:
+    if character in APOSTROPHES:
         return "'"
-    # Decomposing would glue "tm" or "no" to the word beside the symbol.
-    if unicodedata.category(character) == "So":
-        return character
     parts = unicodedata.normalize("NFKD", character).casefold()
+    # Spelling out ™ or № would glue letters to the word beside the symbol.
+    if len(parts) > 1 and unicodedata.category(character) == "So":
+        return character
     return "".join(
         # Letters such as ø and ł have no decomposition. Other scripts stay as they are.
         anyascii(part).lower() if unicodedata.name(part, "").startswith("LATIN") else part

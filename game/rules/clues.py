@@ -1,11 +1,21 @@
-"""Decide whether a clue is fair."""
+"""Decide whether a clue is fair. docs/clue-rules.md states the rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stories.words import FUNCTION_WORDS, folded_words, words_with_names
+from game.rules.disguises import contains_name
+from game.rules.overlap import StoryWords, shared_words, story_words
+from game.rules.phrasing import phrase_line
+from game.rules.position_hints import hints_at_position
+from game.rules.spelling_hints import hints_at_spelling
+from game.rules.tokens import Token, tokenise
+from stories.words import APOSTROPHES, fold
 
 MAX_CLUE_CHARACTERS = 200
+
+# Past this length a clue is too long without being read, even if it has no letters.
+_MAX_READ_CHARACTERS = 10 * MAX_CLUE_CHARACTERS
+_QUOTES = frozenset(APOSTROPHES + '"“”„‟‚«»‹›＂″「」『』')
 
 
 @dataclass(frozen=True)
@@ -20,17 +30,50 @@ class Verdict:
 
 
 def check_clue(clue: str, *, story: str, names: Sequence[str], max_story_words: int) -> Verdict:
-    if not any(map(str.isalpha, clue)):
-        return Verdict("empty", "Type a description that starts with “the”.")
+    """Apply the rules in order, and report the first that the clue breaks."""
+    if len(clue) <= _MAX_READ_CHARACTERS and not any(map(str.isalpha, clue)):
+        return Verdict("empty", "Type a description in words, such as “the tall one”.")
     if len(clue) > MAX_CLUE_CHARACTERS:
         return Verdict("too_long", f"Shorten your clue to {MAX_CLUE_CHARACTERS} characters.")
-    if any(isinstance(word, int) for word in words_with_names(clue, names)):
-        return Verdict("name", "Describe the character without using a name.")
-    words = folded_words(clue)
-    if len(words) < 2 or words[0] != "the":
-        return Verdict("not_description", "Start with “the”, as in “the tall one”.")
-    counted = set(folded_words(story)) - FUNCTION_WORDS - {"one", "person", "character"}
-    shared = tuple(word for word in dict.fromkeys(words) if word in counted)
+
+    names = tuple(names)
+    words = story_words(story, names)
+    tokens = tokenise(clue)
+    shared = shared_words(tokens, words)
+    if advice := _name_advice(clue, tokens, names, words):
+        return Verdict("name", advice, shared)
+    if advice := _description_advice(tokens):
+        return Verdict("not_description", advice, shared)
     if len(shared) > max_story_words:
-        return Verdict("overlap", f"Use at most {max_story_words} words from the story.", shared)
+        return Verdict("overlap", _overlap_advice(shared, max_story_words), shared)
     return Verdict(shared=shared)
+
+
+def _name_advice(clue: str, tokens: list[Token], names: tuple[str, ...], story: StoryWords) -> str:
+    if contains_name(clue, names, story.words):
+        return "Leave out all the characters’ names, and say what this person is or does."
+    line = phrase_line(tokens)
+    if hints_at_spelling(line, [fold(name) for name in names], story):
+        return "Describe the person, not how their name looks or sounds."
+    if hints_at_position(line, story):
+        return "Say what the person is or does, not where their name comes in the list or story."
+    return ""
+
+
+def _description_advice(tokens: list[Token]) -> str:
+    if (
+        not tokens
+        or tokens[0].word != "the"
+        or not _QUOTES.issuperset("".join(tokens[0].before.split()))
+    ):
+        return "Start your clue with “the”, as in “the tall one”."
+    if len(tokens) == 1:
+        return "Add a few words after “the”."
+    return ""
+
+
+def _overlap_advice(shared: tuple[str, ...], limit: int) -> str:
+    quoted = ", ".join(f"“{word}”" for word in shared)
+    if limit <= 0:
+        return f"Use your own words in place of the story’s: {quoted}."
+    return f"Keep at most {limit} of these story words, and reword the rest: {quoted}."
