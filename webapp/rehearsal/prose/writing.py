@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from webapp.rehearsal.prose.vocabulary import FACTS, FILLERS, POINTERS, POSSESSIVES, SCENES, Fact
 
+MIN_WORDS = 60
 MAX_WORDS = 110
 MAX_DRAFTS = 100  # names of very many words can make every draft too long
 CHARACTERS = 4
@@ -38,7 +39,7 @@ def write_story(names: Sequence[str], rng: random.Random) -> str:
     characters = [Character(*pair) for pair in zip(names, pronouns, strict=True)]
     for _ in range(MAX_DRAFTS):
         story = _draft(characters, rng)
-        if len(story.split()) <= MAX_WORDS:
+        if MIN_WORDS <= len(story.split()) <= MAX_WORDS:
             break
     return story
 

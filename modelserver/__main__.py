@@ -1,0 +1,3 @@
+from modelserver.cli import app
+
+app(prog_name="python -m modelserver")

@@ -1,0 +1,1 @@
+"""Shortcuts and figures about data, without PyTorch."""

@@ -1,0 +1,90 @@
+"""The model commands. PyTorch is imported only once a command needs it."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modelserver.analysis.summary import summarise
+from modelserver.commandline import JsonFlag, new_app, show
+from modelserver.errors import BadInput
+from modelserver.progress import Progress
+from modelserver.settings import (
+    DEFAULT_MODEL,
+    MAX_SEED,
+    MODELS,
+    TASKS,
+    Device,
+    TrainingSettings,
+    require_task,
+)
+from modelserver.tasks.splits import read_for_scoring, read_for_training
+
+app = new_app("Train and score models of reference.")
+
+DATA_HELP = "A release, a folder of JSON Lines files, or one such file."
+TaskOption = Annotated[str, typer.Option(help=f"One of: {', '.join(TASKS)}.")]
+DeviceOption = Annotated[Device, typer.Option(help="auto takes a GPU when there is one.")]
+
+
+@app.command()
+def train(
+    task: TaskOption,
+    data: Annotated[list[Path], typer.Option(help=f"{DATA_HELP} May be repeated.")],
+    out: Annotated[Path, typer.Option(help="The folder that receives the run.")],
+    pretrain: Annotated[
+        list[Path] | None, typer.Option(help="Data to train on first. May be repeated.")
+    ] = None,
+    model: Annotated[str, typer.Option(help=f"One of: {', '.join(MODELS)}.")] = DEFAULT_MODEL,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="Train for exactly this many epochs.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED)] = 0,
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonFlag = False,
+) -> None:
+    """Train a model, never on validation or test data."""
+    settings = TrainingSettings(task=task, model=model, epochs=epochs, seed=seed, device=device)
+    _require_model_packages()
+    with Progress() as progress:
+        progress.announce(0, "reading the data")
+        stories = read_for_training(data, pretrain or [], seed=seed)
+        from modelserver.training.train import train_run
+
+        result = train_run(stories, settings, out, progress)
+    show(result, as_json=as_json)
+
+
+@app.command()
+def evaluate(
+    run: Annotated[Path, typer.Argument(help="A folder made by train.")],
+    data: Annotated[Path, typer.Option(help=DATA_HELP)],
+    device: DeviceOption = Device.AUTO,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score a run, and the shortcuts beside it, on a file or on a folder's held-out split."""
+    _require_model_packages()
+    split, records = read_for_scoring(data)
+    from modelserver.training.evaluate import evaluate_run
+
+    show({"split": split, **evaluate_run(run, records, device)}, as_json=as_json)
+
+
+@app.command()
+def inspect(
+    path: Annotated[Path, typer.Argument(help=DATA_HELP)],
+    task: TaskOption,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what a task's reader finds in a file or folder."""
+    require_task(task)
+    show(summarise(path), as_json=as_json)
+
+
+def _require_model_packages() -> None:
+    if missing := [name for name in ("torch", "safetensors", "numpy") if not find_spec(name)]:
+        raise BadInput(
+            f"This command needs {', '.join(missing)}. "
+            "Run `make install`, or `pip install '.[model]'` in Epithet's folder."
+        )

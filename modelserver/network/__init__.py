@@ -1,0 +1,1 @@
+"""The networks and the tensors they read."""

@@ -1,0 +1,1 @@
+"""Finds and reads the data of each task, without PyTorch."""

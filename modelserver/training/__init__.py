@@ -1,0 +1,1 @@
+"""Trains, stores and scores networks."""
