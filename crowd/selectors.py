@@ -1,0 +1,17 @@
+from cachetools.func import ttl_cache
+
+from crowd.errors import Refused
+from crowd.models import Study
+
+
+def study_named(slug: str) -> Study:
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)[:20])
+    raise Refused(f"There is no study {slug!r}. Studies: {known or 'none yet'}.")
+
+
+@ttl_cache(maxsize=256, ttl=1)
+def recent_study(**lookup: int | str) -> Study:
+    """Every page and move needs the settings; an admin's change reaches them within a second."""
+    return Study.objects.get(**lookup)

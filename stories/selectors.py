@@ -1,0 +1,41 @@
+from django.db.models import Count
+from django.utils import timezone
+
+from crowd.models import Origin, Participant, Study
+from stories.models import Draft, SimilarityKey, Story, Tally
+from stories.similarity import nearly_same, shingles_of, similarity_keys
+
+LIKELIEST_REPEATS = 20
+
+
+def tally_of(study: Study) -> Tally:
+    return Tally.objects.filter(study=study).first() or Tally(study=study)
+
+
+def may_write(writer: Participant) -> bool:
+    """Whether the study has a place for one more story by this person."""
+    study = writer.study
+    if not study.is_open or writer.stories.count() >= study.stories_per_writer:
+        return False
+    under_way = Draft.objects.filter(writer__study=study, held_until__gt=timezone.now())
+    return tally_of(study).stories + under_way.count() < study.target_stories
+
+
+def open_draft(writer: Participant) -> Draft | None:
+    return writer.drafts.filter(story=None).first()
+
+
+def repeats_stored_story(study: Study, text: str, names: list[str]) -> bool:
+    """A rehearsal looks only at itself; any other study at all that are no rehearsal."""
+    shingles = shingles_of(text, names)
+    matches = SimilarityKey.objects.filter(key__in=similarity_keys(shingles))
+    if study.origin == Origin.BOT:
+        matches = matches.filter(story__study=study)
+    else:
+        matches = matches.exclude(story__study__origin=Origin.BOT)
+    likeliest = matches.values("story").annotate(shared=Count("id")).order_by("-shared")
+    suspects = Story.objects.filter(pk__in=likeliest.values("story")[:LIKELIEST_REPEATS])
+    return any(
+        nearly_same(shingles, shingles_of(*suspect))
+        for suspect in suspects.values_list("text", "names")
+    )

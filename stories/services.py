@@ -1,0 +1,110 @@
+import random
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from crowd.models import Participant, Study, new_code
+from stories.checks import Problem, check_story
+from stories.models import Draft, SimilarityKey, Story, Tally
+from stories.names import draw_names
+from stories.selectors import may_write, open_draft, repeats_stored_story
+from stories.similarity import shingles_of, similarity_keys
+from stories.splits import split_for_new_group, split_sizes
+
+DRAFT_HOLD = timedelta(minutes=30)
+MAX_DRAFT_CHARACTERS = 20_000
+REPEAT = Problem("repeat", "This is very close to a story we already have. Please write a new one.")
+
+
+def lock_stories(study: Study) -> None:
+    """Make those who add stories to a study take turns, until the transaction ends."""
+    Tally.objects.select_for_update(no_key=True).get_or_create(study=study)
+
+
+def add_to_tally(*, study_id: int, stories: int = 0, verified: int = 0) -> None:
+    Tally.objects.filter(study=study_id).update(
+        stories=F("stories") + stories, verified=F("verified") + verified
+    )
+
+
+def start_draft(*, writer: Participant) -> Draft | None:
+    """The writer's unfinished draft, else a new one if the study has a place for it."""
+    if draft := open_draft(writer):
+        return draft
+    names = draw_names(random.SystemRandom())
+    with transaction.atomic():
+        lock_stories(writer.study)
+        if (draft := open_draft(writer)) or not may_write(writer):
+            return draft
+        return writer.drafts.create(names=names, held_until=timezone.now() + DRAFT_HOLD)
+
+
+def save_draft(*, draft: Draft, text: str) -> None:
+    Draft.objects.filter(pk=draft.pk, story=None).update(
+        text=text[:MAX_DRAFT_CHARACTERS], held_until=timezone.now() + DRAFT_HOLD
+    )
+
+
+def submit_story(*, draft: Draft, text: str) -> list[Problem]:
+    """Store the story once, however often it is sent, or keep it as a draft and say why."""
+    problems = _problems_with(draft, text) or _store_unless_repeated(draft, text)
+    if problems:
+        save_draft(draft=draft, text=text)
+    return problems
+
+
+def _problems_with(draft: Draft, text: str) -> list[Problem]:
+    study = draft.writer.study
+    if len(text) > MAX_DRAFT_CHARACTERS:
+        return [Problem("too_long", f"Please shorten the story to {study.max_words} words.")]
+    return check_story(text, draft.names, min_words=study.min_words, max_words=study.max_words)
+
+
+@transaction.atomic
+def _store_unless_repeated(draft: Draft, text: str) -> list[Problem]:
+    writer = draft.writer
+    lock_stories(writer.study)
+    unsent = Draft.objects.filter(pk=draft.pk, story=None)
+    if not unsent.exists():
+        return []
+    if repeats_stored_story(writer.study, text, draft.names):
+        return [REPEAT]
+    earlier_split = writer.stories.values_list("split", flat=True).first()
+    story = Story(
+        study=writer.study,
+        public_id=f"{writer.study.slug}-{new_code().lower()}",
+        text=text,
+        names=draft.names,
+        writer=writer,
+        group=writer.pseudonym,
+        split=earlier_split or split_for_new_group(split_sizes(writer.study)),
+    )
+    add_stories(study=writer.study, stories=[story])
+    unsent.update(story=story, text="", held_until=timezone.now())
+    return []
+
+
+def add_stories(*, study: Study, stories: Sequence[Story]) -> None:
+    """Store, index and count new stories. The caller holds `lock_stories`."""
+    Story.objects.bulk_create(stories, batch_size=1000)
+    keys = (
+        (story.pk, key)
+        for story in stories
+        for key in similarity_keys(shingles_of(story.text, story.names))
+    )
+    # Twenty rows a story: building a model instance for each would triple an import's time.
+    with connection.cursor() as cursor:
+        table = SimilarityKey._meta.db_table
+        cursor.executemany(f'INSERT INTO {table} (story_id, "key") VALUES (%s, %s)', list(keys))
+    add_to_tally(study_id=study.pk, stories=len(stories))
+
+
+@transaction.atomic
+def set_story_status(*, story_id: int, status: str) -> None:
+    story = Story.objects.select_for_update(no_key=True).get(pk=story_id)
+    change = (status == Story.Status.ACTIVE) - (story.status == Story.Status.ACTIVE)
+    Story.objects.filter(pk=story_id).update(status=status)
+    add_to_tally(study_id=story.study_id, stories=change, verified=change * story.verified)

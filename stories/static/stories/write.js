@@ -1,0 +1,32 @@
+// Keeps a copy of the draft on this device for as long as the server lacks it.
+const form = document.getElementById("story-form");
+const box = form.elements.text;
+const status = document.getElementById("saved");
+const key = `draft:${location.pathname}:${form.elements.draft.value}`;
+const OFFLINE = "No connection. Your draft is safe on this device; we will keep trying.";
+let retry;
+
+const unsaved = localStorage.getItem(key);
+if (unsaved !== null) {
+  box.value = unsaved;
+  retry = setTimeout(() => htmx.trigger(box, "retry"), 300);
+}
+
+box.addEventListener("input", () => localStorage.setItem(key, box.value));
+
+box.addEventListener("htmx:afterRequest", ({ detail }) => {
+  clearTimeout(retry);
+  if (detail.successful) {
+    if (detail.requestConfig.parameters.text === box.value) localStorage.removeItem(key);
+    status.textContent = "Draft saved.";
+  } else {
+    status.textContent = OFFLINE;
+    retry = setTimeout(() => htmx.trigger(box, "retry"), 2000);
+  }
+});
+
+form.addEventListener("submit", (event) => {
+  if (navigator.onLine) return;
+  event.preventDefault();
+  status.textContent = OFFLINE;
+});
