@@ -1,0 +1,160 @@
+"""Puts rounds on a table, and takes them off again."""
+
+import random
+from collections.abc import Sequence
+from itertools import cycle
+
+from game import rows, selectors
+from game.models import Guess, Player, Round, Seat, Table
+from game.rules.targets import ROUNDS_PER_SET, Result, draw_targets, story_priority
+from game.sitting import Sitting
+from stories.models import Story
+
+rng = random.SystemRandom()
+
+
+def deal_new_rounds(sitting: Sitting, players: Sequence[Player]) -> bool:
+    """Seat a pair, or one describer, at the story that needs them most."""
+    stories = selectors.stories_to_play(sitting.study, unseen_by=[p.pk for p in players])
+    story = stories.select_for_update(skip_locked=True, no_key=True).first()
+    if story is None:
+        return False
+    _seat(sitting, players, story.pk)
+    _add_rounds(sitting, players, story)
+    return True
+
+
+def deal_stored_clues(sitting: Sitting, player: Player) -> bool:
+    """Seat a guesser before stored clues whose targets were drawn together.
+
+    Clues of different deals lean towards different characters, and imported ones follow no
+    known pattern. Served side by side, either would let a guesser eliminate.
+    """
+    clues = selectors.clues_to_guess(sitting.study, unseen_by=[player.pk])
+    first = clues.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
+    if first is None:
+        return False
+    rounds = [first]
+    if first.deal_id:
+        same_deal = Round.objects.filter(story=first.story_id, deal=first.deal_id, stored=True)
+        rounds = list(same_deal.select_for_update(skip_locked=True, no_key=True).order_by("pk"))
+    table = _seat(sitting, [player], first.story_id)
+    for round in rounds:
+        round.table_id, round.guesser_id = table.pk, player.pk
+        rows.update(round, "table_id", "guesser_id")
+    sitting.tables[table.pk] = rounds
+    return True
+
+
+def fill_set(sitting: Sitting, player: Player) -> None:
+    """Reading is the dear part, so a short set of stored clues is filled with targets to describe.
+
+    These come only after the guesses: they favour the characters that no stored clue is about.
+    """
+    study, rounds = sitting.study, sitting.rounds_of(player)
+    if len(rounds) >= ROUNDS_PER_SET or any(round.deal_id == round.table_id for round in rounds):
+        return
+    if study.is_open and not (selectors.target_met(study) or selectors.backlog_is_full(study)):
+        story = _lock_story(rounds[0].story_id)
+        if story.status == Story.Status.ACTIVE:
+            _add_rounds(sitting, [player], story)
+
+
+def leave_table(sitting: Sitting, player: Player) -> None:
+    """Keep what the player finished and put back what they did not; the last one out clears."""
+    rounds, partner = sitting.rounds_of(player), sitting.partner_of(player)
+    player.score += sitting.points_in_hand(player)
+    player.stories_done += not sitting.has_work(player)
+    for round in rounds:
+        if round.describer_id == player.pk and round.awaits_clue:
+            round.lapse = Round.Lapse.ABANDONED
+            rows.update(round, "lapse")
+        elif partner and round.guesser_id == player.pk and not round.answer:
+            round.guesser_id = None
+            rows.update(round, "guesser_id")
+    if partner:
+        _recheck_if_too_good(player, partner, run=sitting.study.suspicious_run)
+        partner.partner_id, partner.notice = None, Player.Notice.PARTNER_LEFT
+    else:
+        Round.objects.filter(table=player.table_id).update(table=None, guesser=None, answer="")
+        story = _lock_story(rounds[0].story_id)
+        _recount(sitting, story, results_of(story))
+    player.table_id = player.story_id = player.partner_id = player.deadline = None
+    player.ready = player.blocked = False
+    player.phase, player.notice = Player.Phase.AWAY, ""
+
+
+def results_of(story: Story) -> list[Result]:
+    rounds = Round.objects.filter(story=story, lapse="")
+    return [Result(*row) for row in rounds.values_list("target", "right", "wrong")]
+
+
+def story_counts(names: Sequence[str], results: Sequence[Result]) -> dict[str, int | None]:
+    return {
+        "priority": story_priority(names, results),
+        "rounds_dealt": len(results),
+        "verified": sum(result.right > result.wrong for result in results),
+    }
+
+
+def _lock_story(story_id: int) -> Story:
+    return Story.objects.select_for_update(no_key=True).get(pk=story_id)
+
+
+def _seat(sitting: Sitting, players: Sequence[Player], story_id: int) -> Table:
+    table = Table(story_id=story_id)
+    rows.insert(table)
+    rows.insert(*(Seat(player_id=p.pk, story_id=story_id, table_id=table.pk) for p in players))
+    sitting.tables[table.pk] = []
+    for player, other in zip(players, reversed(players), strict=True):
+        player.phase, player.deadline = Player.Phase.PLAYING, None
+        player.table_id, player.story_id = table.pk, story_id
+        player.partner_id = None if other is player else other.pk
+    return table
+
+
+def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> None:
+    on_table = sitting.rounds_of(players[0])
+    results = results_of(story) if story.rounds_dealt else []
+    targets = draw_targets(story.names, results, rng)[: ROUNDS_PER_SET - len(on_table)]
+    if not targets:
+        return
+    # Sampled by the set, so that the stranger who reads the story gets a whole set to guess.
+    recheck = Round.Recheck.SAMPLE if rng.random() < sitting.study.recheck_share else ""
+    rounds = [
+        Round(
+            study_id=story.study_id,
+            story_id=story.pk,
+            target=target,
+            describer_id=describer.pk,
+            guesser_id=describer.partner_id,
+            deal_id=describer.table_id,
+            table_id=describer.table_id,
+            recheck=recheck,
+        )
+        for target, describer in zip(targets, cycle(players))
+    ]
+    rows.insert(*rounds)
+    on_table += rounds
+    _recount(sitting, story, results + [Result(target) for target in targets])
+
+
+def _recount(sitting: Sitting, story: Story, results: list[Result]) -> None:
+    verified_before, counts = story.verified, story_counts(story.names, results)
+    vars(story).update(counts)
+    rows.update(story, *counts)
+    if story.status == Story.Status.ACTIVE:
+        sitting.newly_verified += story.verified - verified_before
+
+
+def _recheck_if_too_good(player: Player, partner: Player, *, run: int) -> None:
+    if (partner.stories_done + 1) * ROUNDS_PER_SET < run:
+        return
+    pair = [player.pk, partner.pk]
+    guesses = Guess.objects.filter(
+        guesser__in=pair, round__describer__in=pair, mode=Guess.Mode.LIVE
+    )
+    results = guesses.values_list("correct", flat=True)
+    if len(results) >= run and all(results):
+        unsampled = Round.objects.filter(pk__in=guesses.values("round"), recheck="")
+        unsampled.update(recheck=Round.Recheck.SUSPECT)

@@ -1,0 +1,106 @@
+"""Moves players along: from a table to the lobby, and from there to a partner or solo work."""
+
+from game import selectors
+from game.dealing import deal_new_rounds, deal_stored_clues, leave_table
+from game.models import Player
+from game.sitting import Sitting
+
+Phase = Player.Phase
+
+
+def advance(sitting: Sitting) -> None:
+    """Do all that is due. Tables are cleared before any is dealt, which keeps the lock order."""
+    players = list(sitting.players.values())
+    stay_together = len(players) == 2 and all(p.ready and p.address for p in players)
+    _set_deadlines(sitting)  # a move that came just in time saves the one who waited for it
+    for player in players:
+        if player.phase == Phase.PLAYING and _is_overdue(sitting, player) and not stay_together:
+            _time_out(sitting, player)
+    for player in players:
+        if player.ready and (stay_together or player.partner_id is None):
+            leave_table(sitting, player)
+            enter_lobby(sitting, player)
+    if stay_together and all(player.phase == Phase.WAITING for player in players):
+        _continue_together(sitting, players)
+    for player in players:
+        if player.phase == Phase.WAITING:
+            _find_work(sitting, player)
+    _set_deadlines(sitting)
+
+
+def enter_lobby(sitting: Sitting, player: Player, *, wait: bool = True) -> None:
+    if player.stories_done >= sitting.study.stories_per_game:
+        player.phase = Phase.FINISHED
+    else:
+        player.phase = Phase.WAITING
+        player.deadline = sitting.after(sitting.study.lobby_seconds if wait else 0)
+
+
+def _is_overdue(sitting: Sitting, player: Player) -> bool:
+    return player.deadline is not None and player.deadline <= sitting.now
+
+
+def _time_out(sitting: Sitting, player: Player) -> None:
+    kept_waiting = player.blocked
+    leave_table(sitting, player)
+    if kept_waiting:
+        enter_lobby(sitting, player, wait=False)
+        player.notice = Player.Notice.PARTNER_SLOW
+
+
+def _continue_together(sitting: Sitting, pair: list[Player]) -> None:
+    if sitting.study.is_open and not selectors.backlog_is_full(sitting.study):
+        deal_new_rounds(sitting, pair)
+
+
+def _find_work(sitting: Sitting, player: Player) -> None:
+    study, overdue = sitting.study, _is_overdue(sitting, player)
+    if not player.address:
+        if overdue:
+            player.phase, player.deadline = Phase.AWAY, None
+        return
+    if study.is_open and player is not sitting.going_alone:
+        if selectors.backlog_is_full(study) and deal_stored_clues(sitting, player):
+            return
+        if _pair_up(sitting, player):
+            return
+        if not overdue and _worth_waiting(sitting, player):
+            return
+    _start_solo(sitting, player)
+
+
+def _start_solo(sitting: Sitting, player: Player) -> None:
+    study = sitting.study
+    if study.is_open and (deal_stored_clues(sitting, player) or deal_new_rounds(sitting, [player])):
+        return
+    # Work that another transaction has locked is still there when the sweep comes back.
+    if not selectors.work_remains(study, unseen_by=[player.pk]):
+        player.phase, player.deadline = Phase.NO_WORK, None
+
+
+def _pair_up(sitting: Sitting, player: Player) -> bool:
+    waiting = Player.objects.filter(study=player.study_id, phase=Phase.WAITING).exclude(address="")
+    others = waiting.exclude(pk__in=sitting.players).order_by("?")
+    other = others.select_for_update(skip_locked=True, no_key=True).first()
+    if other is None:
+        return False
+    sitting.admit(other)
+    return deal_new_rounds(sitting, [player, other])
+
+
+def _worth_waiting(sitting: Sitting, player: Player) -> bool:
+    """After the first story, a player waits only if somebody is there who could join them."""
+    if not selectors.stories_to_play(sitting.study, unseen_by=[player.pk]).exists():
+        return False
+    active = [Phase.PRACTICE, Phase.WAITING, Phase.PLAYING]
+    others = Player.objects.filter(study=player.study_id, phase__in=active).exclude(pk=player.pk)
+    return player.stories_done == 0 or others.exclude(address="").exists()
+
+
+def _set_deadlines(sitting: Sitting) -> None:
+    study = sitting.study
+    for player in sitting.players.values():
+        blocked = player.ready or (sitting.expects_clue(player) and not sitting.has_work(player))
+        if player.phase == Phase.PLAYING and (player.deadline is None or blocked != player.blocked):
+            seconds = study.patience_seconds if blocked else study.turn_seconds
+            player.blocked, player.deadline = blocked, sitting.after(seconds)

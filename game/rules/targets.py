@@ -1,0 +1,50 @@
+"""Which characters get described, and which story is served next."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+ROUNDS_PER_SET = 4
+RETIRE_AFTER_ROUNDS = 12
+UNREAD, THIN, UNEVEN, COVERED = range(4)
+
+
+class Result(NamedTuple):
+    """A round's target, and how many of its guessers were right and wrong so far."""
+
+    target: str
+    right: int = 0
+    wrong: int = 0
+
+
+def expressions_by_name(results: Iterable[Result]) -> Counter[str]:
+    """Rounds still undecided count, so that two tables do not fill the same gap."""
+    return Counter(result.target for result in results if result.right >= result.wrong)
+
+
+def draw_targets(names: Sequence[str], results: Sequence[Result], rng: random.Random) -> list[str]:
+    """The story's next set of targets, of which none tells anything about another.
+
+    Independent uniform draws decide which rounds share a target. Only then do the least
+    described characters take those places, in random order.
+    """
+    size = min(ROUNDS_PER_SET, RETIRE_AFTER_ROUNDS - len(results))
+    pattern = [rng.randrange(len(names)) for _ in range(size)]
+    places = sorted(set(pattern))
+    described = expressions_by_name(results)
+    neediest = sorted(names, key=lambda name: (described[name], rng.random()))[: len(places)]
+    rng.shuffle(neediest)
+    return [neediest[places.index(place)] for place in pattern]
+
+
+def story_priority(names: Sequence[str], results: Sequence[Result]) -> int | None:
+    """Lower is served sooner; None means that the story takes no more rounds."""
+    if len(results) >= RETIRE_AFTER_ROUNDS or len(names) < 2:
+        return None
+    if not results:
+        return UNREAD
+    described = expressions_by_name(results)
+    if described.total() < 2:
+        return THIN
+    return UNEVEN if len(described) < len(names) else COVERED

@@ -1,0 +1,77 @@
+"""The game's entry points. Each commits first, and returns whom to tell what."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from crowd.errors import Refused
+from crowd.models import Participant
+from game.lobby import advance
+from game.models import Player
+from game.moves import Move
+from game.sitting import Sitting, sitting_of
+from game.snapshot import View, view_of
+
+Notices = list[tuple[str, View]]  # a socket's address, and the frame for it
+
+
+@dataclass
+class Outcome:
+    reply: View
+    notices: Notices
+
+
+def join_game(*, participant: Participant) -> Player:
+    return Player.objects.get_or_create(participant=participant, study=participant.study)[0]
+
+
+def play(*, player_id: int, move: Move) -> Outcome:
+    refusal = None
+    with sitting_of(player_id) as sitting:
+        try:
+            move.make(sitting, sitting.actor)
+        except Refused as refused:  # caught inside the transaction, which keeps the refused clue
+            refusal = {"reason": refused.reason, "message": str(refused)}
+        outcome = _conclude(sitting)
+    outcome.reply |= {"ref": move.ref, "refusal": refusal}
+    return outcome
+
+
+def connect(*, player_id: int, address: str) -> Outcome:
+    """The newest socket takes over, and an older tab is told so."""
+    with sitting_of(player_id) as sitting:
+        older, sitting.actor.address = sitting.actor.address, address
+        outcome = _conclude(sitting)
+    if older:
+        outcome.notices.append((older, {"type": "replaced"}))
+    return outcome
+
+
+def disconnect(*, player_id: int, address: str) -> Notices:
+    with sitting_of(player_id) as sitting:
+        if sitting.actor.address == address:
+            sitting.actor.address = ""
+        return _conclude(sitting).notices
+
+
+def overdue_players() -> list[int]:
+    return list(Player.objects.filter(deadline__lte=timezone.now()).values_list("pk", flat=True))
+
+
+def enforce_deadline(*, player_id: int) -> Notices:
+    with sitting_of(player_id) as sitting:
+        outcome = _conclude(sitting)
+    address = sitting.actor.address
+    return outcome.notices + ([(address, outcome.reply)] if address else [])
+
+
+def _conclude(sitting: Sitting) -> Outcome:
+    advance(sitting)
+    sitting.save()
+
+    def frame(player: Player) -> View:
+        return {"type": "view", "view": view_of(sitting, player)}
+
+    others = [p for p in sitting.players.values() if p is not sitting.actor and p.address]
+    notices = [(other.address, frame(other)) for other in others] if sitting.changed else []
+    return Outcome(frame(sitting.actor), notices)

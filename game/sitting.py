@@ -1,0 +1,101 @@
+"""One transaction's hold on a player, their partner and their table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+from django.db import transaction
+from django.utils import timezone
+
+from crowd.selectors import recent_study
+from game import practice, rows
+from game.models import Player, Round
+from game.rules.scoring import story_points
+from stories.models import Story
+from stories.services import add_to_tally
+
+
+@lru_cache(maxsize=4096)
+def story_content(story_id: int) -> Story:
+    """Only the text and the names, which never change."""
+    return Story.objects.only("text", "names").get(pk=story_id)
+
+
+class Sitting:
+    """Changes to its players are made in memory and saved when it ends; all else at once."""
+
+    def __init__(self, actor: Player, players: list[Player]) -> None:
+        self.actor = actor
+        self.study = recent_study(pk=actor.study_id)
+        self.now = timezone.now()
+        self.players: dict[int, Player] = {}
+        self.tables: dict[int, list[Round]] = {}
+        self.newly_verified = 0
+        self.going_alone: Player | None = None
+        self.changed = False
+        self._as_loaded: dict[int, dict[str, object]] = {}
+        for player in players:
+            self.admit(player)
+
+    def admit(self, player: Player) -> None:
+        """Take charge of a player whose row this transaction has locked."""
+        self.players[player.pk] = player
+        self._as_loaded[player.pk] = vars(player).copy()
+
+    def after(self, seconds: float) -> datetime:
+        return self.now + timedelta(seconds=seconds)
+
+    def partner_of(self, player: Player) -> Player | None:
+        return self.players[player.partner_id] if player.partner_id else None
+
+    def story_of(self, player: Player) -> Story:
+        return story_content(player.story_id) if player.story_id else practice.STORY
+
+    def rounds_of(self, player: Player) -> list[Round]:
+        if player.table_id is None:
+            practising = player.phase == Player.Phase.PRACTICE
+            return practice.practice_rounds(player) if practising else []
+        if player.table_id not in self.tables:
+            self.tables[player.table_id] = rows.rounds_at(player.table_id)
+        return self.tables[player.table_id]
+
+    def has_work(self, player: Player) -> bool:
+        return any(
+            (round.describer_id == player.pk and round.awaits_clue)
+            or (round.guesser_id == player.pk and round.clue and not round.answer)
+            for round in self.rounds_of(player)
+        )
+
+    def expects_clue(self, player: Player) -> bool:
+        return any(r.guesser_id == player.pk and r.awaits_clue for r in self.rounds_of(player))
+
+    def points_in_hand(self, player: Player) -> int:
+        played = self.rounds_of(player) if player.table_id else []
+        return story_points([round.answer == round.target for round in played])
+
+    def save(self) -> None:
+        # A pair's views carry the higher of their two versions, so one write advances both.
+        version = 1 + max(player.version for player in self.players.values())
+        for player in self.players.values():
+            before = self._as_loaded[player.pk]
+            fields = [name for name, value in vars(player).items() if value != before[name]]
+            if fields:
+                player.version = version
+                rows.update(player, *fields, "version")
+                self.changed = True
+        # Last, because every table of the study waits for this one row.
+        if self.newly_verified:
+            add_to_tally(study_id=self.study.pk, verified=self.newly_verified)
+
+
+@contextmanager
+def sitting_of(player_id: int) -> Iterator[Sitting]:
+    while True:
+        with transaction.atomic():
+            players = rows.lock_pair(player_id)
+            [actor] = [player for player in players if player.pk == player_id]
+            # Paired while we waited for the lock: start again, to lock both rows in order.
+            if actor.partner_id in (None, *(player.pk for player in players)):
+                yield Sitting(actor, players)
+                return

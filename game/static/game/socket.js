@@ -1,0 +1,72 @@
+// A socket that reconnects, and repeats each move until the server has answered it.
+const SYNC_WAITING_MS = 3000;
+const SYNC_BUSY_MS = 10000;
+const SILENCE_MS = 8000;
+const UNKNOWN_PLAYER = 4401;
+
+export function openSocket({ onFrame, onStatus, isWaiting }) {
+  const url = new URL("../socket/", location.href.replace(/^http/, "ws"));
+  const unanswered = new Map();
+  let socket, askedAt;
+  let heardAt = 0;
+  let nextRef = 1;
+  let failures = 0;
+
+  function connect() {
+    socket = new WebSocket(url);
+    askedAt = Date.now();
+    socket.onopen = () => unanswered.forEach(transmit);
+    socket.onclose = ({ code }) => (code === UNKNOWN_PLAYER ? location.reload() : reconnect());
+    socket.onmessage = ({ data }) => {
+      const frame = JSON.parse(data);
+      if (frame.type === "replaced") return hangUp("replaced");
+      const move = unanswered.get(frame.ref);
+      unanswered.delete(frame.ref);
+      heardAt = Date.now();
+      askedAt = unanswered.size ? heardAt : null;
+      failures = 0;
+      onStatus("online");
+      onFrame(frame, move);
+    };
+  }
+
+  function hangUp(status) {
+    socket.onclose = socket.onmessage = socket.onopen = null;
+    socket.close();
+    askedAt = null;
+    onStatus(status);
+  }
+
+  function reconnect() {
+    hangUp(++failures > 3 ? "down" : "reconnecting");
+    setTimeout(connect, Math.min(250 * 2 ** failures, 3000) * (0.5 + Math.random()));
+  }
+
+  function transmit(message) {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+  }
+
+  // A sync makes good any notice that was lost, and no answer to it shows that the line is dead.
+  setInterval(() => {
+    const quietFor = Date.now() - heardAt;
+    if (askedAt) {
+      if (Date.now() - askedAt > SILENCE_MS) reconnect();
+    } else if (socket.readyState === WebSocket.OPEN) {
+      if (quietFor < (isWaiting() ? SYNC_WAITING_MS : SYNC_BUSY_MS)) return;
+      askedAt = Date.now();
+      transmit({ type: "sync" });
+    }
+  }, 1000);
+
+  connect();
+  return {
+    ask: transmit,
+    isBusy: () => unanswered.size > 0,
+    move(move) {
+      const ref = nextRef++;
+      unanswered.set(ref, { ...move, ref });
+      if (socket.readyState === WebSocket.OPEN) askedAt ??= Date.now();
+      transmit(unanswered.get(ref));
+    },
+  };
+}
