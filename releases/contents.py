@@ -1,0 +1,112 @@
+"""What goes into a release. Only the fields named here ever leave the database."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Count
+
+from crowd.models import Study
+from game.models import RELEASED
+from game.selectors import guess_accuracy
+from stories.models import SimilarityKey, Story
+from stories.similarity import Shingles, nearly_same, shingles_of
+
+STORIES_PER_QUERY = 2000
+
+
+def write_data(study: Study, folder: Path) -> dict[str, Any]:
+    """Write `data/<split>.jsonl` for each split that has stories, and describe the result."""
+    (folder / "data").mkdir()
+    repeats = _repeats_across_splits(study)
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    with ExitStack() as stack:
+        files = {}
+        for line in _lines(study, leave_out=repeats):
+            split = line["split"]
+            if split not in files:
+                files[split] = stack.enter_context((folder / f"data/{split}.jsonl").open("wb"))
+            files[split].write(_json_line(line))
+            counts[split]["stories"] += 1
+            counts[split]["expressions"] += len(line["expressions"])
+    splits = {
+        split: {
+            "path": f"data/{split}.jsonl",
+            "sha256": sha256_of(folder / f"data/{split}.jsonl"),
+            **counts[split],
+        }
+        for split in Story.Split.values
+        if split in counts
+    }
+    return {
+        "origin": study.origin,
+        "splits": splits,
+        "left_out": {
+            "repeats": len(repeats),
+            "reported": study.stories.exclude(status=Story.Status.ACTIVE).count(),
+        },
+        "imported_stories": study.stories.filter(writer=None).count(),
+        "max_story_words": study.max_story_words,
+        "accuracy": guess_accuracy(study),
+    }
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _json_line(line: dict[str, Any]) -> bytes:
+    return json.dumps(line, ensure_ascii=False).encode() + b"\n"
+
+
+def _lines(study: Study, *, leave_out: set[int]) -> Iterator[dict[str, Any]]:
+    active = study.stories.filter(status=Story.Status.ACTIVE).order_by("pk")
+    stories = active.values_list("pk", "public_id", "text", "names", "group", "split")
+    last = 0
+    while batch := list(stories.filter(pk__gt=last)[:STORIES_PER_QUERY]):
+        first, last = batch[0][0], batch[-1][0]
+        rounds = study.rounds.filter(RELEASED, story__gte=first, story__lte=last).order_by("pk")
+        expressions = defaultdict(list)
+        for story_id, clue, target in rounds.values_list("story", "clue", "target"):
+            expressions[story_id].append({"text": clue, "target": target})
+        for story_id, public_id, text, names, group, split in batch:
+            if story_id not in leave_out:
+                yield {
+                    "id": public_id,
+                    "story": text,
+                    "names": names,
+                    "expressions": expressions[story_id],
+                    "group": group,
+                    "split": split,
+                    "origin": study.origin,
+                }
+
+
+def _repeats_across_splits(study: Study) -> set[int]:
+    """Of two such stories the later one goes, so that earlier releases stay subsets."""
+    keys = SimilarityKey.objects.filter(story__study=study, story__status=Story.Status.ACTIVE)
+    spread = keys.values("key").annotate(splits=Count("story__split", distinct=True))
+    contested = keys.filter(key__in=spread.filter(splits__gt=1).values("key")).order_by("story")
+
+    @lru_cache(maxsize=10_000)
+    def shingles(story_id: int) -> Shingles:
+        return shingles_of(*Story.objects.values_list("text", "names").get(pk=story_id))
+
+    earlier: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
+    repeats = set()
+    for story_id, split, key in contested.values_list("story", "story__split", "key"):
+        rivals = (other for other, other_split in earlier[key] if other_split != split)
+        if story_id in repeats or any(
+            other not in repeats and nearly_same(shingles(story_id), shingles(other))
+            for other in rivals
+        ):
+            repeats.add(story_id)
+        else:
+            earlier[key].append((story_id, split))
+    return repeats
