@@ -43,4 +43,4 @@ def show(result: Mapping[str, Any], *, as_json: bool) -> None:
         print(json.dumps(result), flush=True)
         return
     for key, value in result.items():
-        print(f"{key}: {round(value, 4) if isinstance(value, float) else value}")
+        print(f"{key}: {round(value, 4) if isinstance(value, float) else value}", flush=True)

@@ -1,0 +1,46 @@
+"""The console's look and menu. The settings import this, so it must not touch a model."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse_lazy
+
+
+def _models(title: str, icon: str, app: str, model: str) -> dict[str, Any]:
+    def may_view(request: HttpRequest) -> bool:
+        return request.user.has_perm(f"{app}.view_{model}")
+
+    link = reverse_lazy(f"admin:{app}_{model}_changelist")
+    return {"title": title, "icon": icon, "link": link, "permission": may_view}
+
+
+COLLECT = [
+    _models("Studies", "science", "crowd", "study"),
+    _models("Stories", "menu_book", "stories", "story"),
+    _models("Rounds", "forum", "game", "round"),
+    _models("Participants", "groups", "crowd", "participant"),
+]
+MODEL = [
+    _models("Releases", "inventory_2", "releases", "release"),
+    _models("Training jobs", "model_training", "jobs", "job"),
+    {"title": "API token", "icon": "key", "link": reverse_lazy("api-token")},
+    {"title": "API reference", "icon": "api", "link": reverse_lazy("api-docs")},
+]
+STAFF = [_models("Staff", "badge", "auth", "user")]
+
+UNFOLD = {
+    "SITE_TITLE": "Epithet",
+    "SITE_HEADER": "Epithet",
+    "SITE_SYMBOL": "format_quote",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "href": "/static/webapp/icon.svg"}],
+    "STYLES": ["/static/webapp/console.css"],
+    "DASHBOARD_CALLBACK": "webapp.console.studies.dashboard",
+    "SIDEBAR": {
+        "navigation": [
+            {"title": "Collect", "items": COLLECT},
+            {"title": "Model", "items": MODEL},
+            {"items": STAFF, "separator": True},
+        ]
+    },
+}

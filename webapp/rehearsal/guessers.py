@@ -1,0 +1,84 @@
+"""How bots guess: by reading, or blind, which finds out whether anything but the clue tells."""
+
+import json
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator
+from typing import Protocol
+
+from game.snapshot import View
+from webapp.rehearsal import prose
+
+SLIP_SHARE = 0.1
+PRIOR = 10  # imagined hits for each cue, so that a rare one does not outvote the rest
+
+
+class Guesser(Protocol):
+    def guess(self, view: View, round: View, rng: random.Random) -> str: ...
+
+    def learn(self, view: View, round: View, target: str) -> None: ...
+
+
+class Reader:
+    """Understands the bots' own stories, and slips now and then as people do."""
+
+    def guess(self, view: View, round: View, rng: random.Random) -> str:
+        if rng.random() < SLIP_SHARE:
+            return rng.choice(view["names"])
+        return prose.guess(view["story"], view["names"], round["clue"], rng)
+
+    def learn(self, view: View, round: View, target: str) -> None:
+        pass
+
+
+class Blind:
+    """Uses all that the browser is sent but the clue's meaning, and learns what pays.
+
+    All blind bots share one naive Bayes model of which cues have marked the target so far.
+    """
+
+    def __init__(self) -> None:
+        self.offered: Counter[tuple[object, ...]] = Counter()
+        self.was_target: Counter[tuple[object, ...]] = Counter()
+
+    def guess(self, view: View, round: View, rng: random.Random) -> str:
+        names = view["names"]
+
+        def odds(name: str) -> float:
+            cues = _cues(view, round, name)
+            return math.prod(
+                (self.was_target[cue] + PRIOR) / (self.offered[cue] + PRIOR * len(names))
+                for cue in cues
+            )
+
+        return max(rng.sample(names, len(names)), key=odds)
+
+    def learn(self, view: View, round: View, target: str) -> None:
+        for name in view["names"]:
+            for cue in _cues(view, round, name):
+                self.offered[cue] += 1
+                self.was_target[cue] += name == target
+
+
+def _cues(view: View, round: View, name: str) -> Iterator[tuple[object, ...]]:
+    names, rounds, story = view["names"], view["rounds"], view["story"]
+    seen = [other["target"] for other in rounds if other is not round and other["target"]]
+    own = [other["target"] for other in rounds if other["role"] == "describe"]
+    place, size = rounds.index(round), len(names)
+    yield "elimination", seen.count(name), len(seen), len(set(seen))
+    yield "own target", name in own
+    yield "just seen", seen[-1:] == [name]
+    yield "same clue", any(r["clue"] == round["clue"] and r["target"] == name for r in rounds)
+    unread = {**view, "story": "", "names": [], "rounds": [{**round, "clue": ""}]}
+    yield "in the frame", json.dumps(name) in json.dumps(unread)
+    for order, ranked in {
+        "buttons": names,
+        "alphabet": sorted(names),
+        "mention": sorted(names, key=story.find),
+        "frequency": sorted(names, key=story.count),
+    }.items():
+        rank = ranked.index(name)
+        yield order, rank, "place", place
+        yield order, rank, "round id", round["id"] % size
+        yield order, rank, "table id", view["table"] % size

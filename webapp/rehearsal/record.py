@@ -1,0 +1,36 @@
+"""What the bots saw, kept apart from the database so that the two can be compared."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from modelserver.commandline import say
+
+ERRORS_SHOWN = 10
+
+
+@dataclass
+class Record:
+    stories: set[str] = field(default_factory=set)
+    clues: set[tuple[int, str]] = field(default_factory=set)  # round, text
+    guesses: dict[tuple[int, str, str], bool] = field(default_factory=dict)  # round, cookie, name
+    errors: Counter[str] = field(default_factory=Counter)
+    participants: int = 0
+    dropped: int = 0
+    paid_seconds: float = 0
+    idle_seconds: float = 0
+    relay_seconds: list[float] = field(default_factory=list)
+    _clue_sent_at: dict[int, float] = field(default_factory=dict)
+
+    def note_error(self, error: Exception) -> None:
+        cause = f"{type(error).__name__}: {error}"[:200]
+        if self.errors.total() < ERRORS_SHOWN:
+            say(f"A bot failed: {cause}")
+        self.errors[cause] += 1
+
+    def note_clue_sent(self, round_id: int) -> None:
+        self._clue_sent_at[round_id] = time.monotonic()
+
+    def note_clue_relayed(self, round_id: int) -> None:
+        if sent_at := self._clue_sent_at.pop(round_id, None):
+            self.relay_seconds.append(time.monotonic() - sent_at)

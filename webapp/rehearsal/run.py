@@ -1,0 +1,156 @@
+"""A whole study with bots: all the writing first, then the game."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import DatabaseError
+from django.urls import reverse
+from django.utils import timezone
+
+from crowd.errors import Refused
+from crowd.models import Origin, Study
+from crowd.services import ensure_study
+from game.selectors import work_remains
+from game.threads import in_thread
+from modelserver.commandline import say
+from stories.models import Draft
+from stories.selectors import tally_of
+from webapp.rehearsal.bots import PlayerBot, Writer
+from webapp.rehearsal.browser import BotError, Browser
+from webapp.rehearsal.guessers import Blind, Guesser, Reader
+from webapp.rehearsal.record import Record
+from webapp.rehearsal.report import report
+from webapp.rehearsal.server import CpuMeter, answers, own_server
+
+POLL_SECONDS = 0.5
+PROGRESS_SECONDS = 5
+FAILURES_IN_A_ROW = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    players: int
+    stories: int
+    think: float = 0
+    drop: float = 0
+    blind: bool = False
+    solo: float = 0
+    seed: int | None = None
+
+
+def rehearse(*, slug: str, plan: Plan, url: str | None = None) -> dict[str, Any]:
+    if url and not answers(f"{url}/healthz"):
+        raise Refused(f"No Epithet server answers at {url}.")
+    study = _prepare_study(slug, plan)
+    with nullcontext(url) if url else own_server() as server_url:
+        rehearsal = Rehearsal(study, plan, server_url)
+        if not answers(rehearsal.study_url):
+            raise Refused(f"The server at {url} uses another database than this command.")
+        cpu_seconds = asyncio.run(rehearsal.run())
+    return report(study, rehearsal.record, cpu_seconds=cpu_seconds)
+
+
+def _prepare_study(slug: str, plan: Plan) -> Study:
+    """A new study gets waits in proportion to the bots' pace; one made beforehand keeps its own."""
+    study = ensure_study(
+        slug=slug,
+        origin=Origin.BOT,
+        lobby_seconds=min(600, max(1, round(plan.think))),
+        patience_seconds=min(600, max(3, round(3 * plan.think))),
+        turn_seconds=min(3600, max(10, round(10 * plan.think))),
+    )
+    if not study.is_open:
+        raise Refused(f"The study {slug!r} is closed.")
+    # Drafts that an interrupted rehearsal left would hold places that these writers need.
+    Draft.objects.filter(writer__study=study, story=None).update(held_until=timezone.now())
+    study.target_stories = tally_of(study).stories + plan.stories
+    study.save(update_fields=["target_stories"])
+    return study
+
+
+class Rehearsal:
+    def __init__(self, study: Study, plan: Plan, server_url: str) -> None:
+        self.study, self.plan, self.server_url = study, plan, server_url
+        self.study_url = server_url + reverse("home", args=[study.link_key])
+        self.record = Record()
+        self.rng = random.Random(plan.seed)
+        self.guesser: Guesser = Blind() if plan.blind else Reader()
+        self.unwritten = plan.stories
+        self.failures = 0
+        self.looking, self.looked_at = asyncio.Lock(), 0.0
+        self.has_work = self.in_play = True
+
+    async def run(self) -> float | None:
+        """Returns the server's CPU seconds for the game."""
+        progress = asyncio.create_task(self._show_progress())
+        await self._in_every_seat(self._keep_writing)
+        meter = CpuMeter(self.server_url)
+        await self._in_every_seat(self._keep_playing)
+        progress.cancel()
+        return meter.seconds()
+
+    async def _in_every_seat(self, work: Callable[[], Awaitable[None]]) -> None:
+        await asyncio.gather(*(work() for _ in range(self.plan.players)))
+
+    async def _keep_writing(self) -> None:
+        while self.unwritten and self.failures < FAILURES_IN_A_ROW:
+            stories = min(self.unwritten, self.study.stories_per_writer)
+            self.unwritten -= stories
+            async with self._participant() as parts:
+                await Writer(*parts).write(stories, loses_connection=self._chance(self.plan.drop))
+
+    async def _keep_playing(self) -> None:
+        while self.failures < FAILURES_IN_A_ROW:
+            await self._look_for_work()
+            if self.has_work:
+                moves = self.rng.randrange(4 * self.study.stories_per_game)
+                async with self._participant() as parts:
+                    await PlayerBot(*parts).play(
+                        self.guesser,
+                        alone=self._chance(self.plan.solo),
+                        drops_after=moves if self._chance(self.plan.drop) else None,
+                    )
+            elif self.in_play:  # what is on the tables may yet come back
+                await asyncio.sleep(POLL_SECONDS)
+            else:
+                return
+
+    async def _look_for_work(self) -> None:
+        def look() -> tuple[bool, bool]:
+            self.study.refresh_from_db()
+            in_play = self.study.players.filter(phase="playing").exists()
+            return work_remains(self.study, unseen_by=[]), in_play
+
+        async with self.looking:
+            if time.monotonic() - self.looked_at > POLL_SECONDS / 5:
+                with suppress(DatabaseError):  # an outage, which the bots wait out
+                    self.has_work, self.in_play = await in_thread(look)
+                self.looked_at = time.monotonic()
+
+    @asynccontextmanager
+    async def _participant(self) -> AsyncIterator[tuple[Browser, Record, random.Random, float]]:
+        self.record.participants += 1
+        async with Browser(self.study_url, self.record.note_error) as browser:
+            try:
+                yield browser, self.record, random.Random(self.rng.random()), self.plan.think
+                self.failures = 0
+            except BotError as error:
+                self.record.note_error(error)
+                self.failures += 1
+
+    def _chance(self, share: float) -> bool:
+        return self.rng.random() < share
+
+    async def _show_progress(self) -> None:
+        while True:
+            await asyncio.sleep(PROGRESS_SECONDS)
+            record = self.record
+            say(
+                f"{len(record.stories)} of {self.plan.stories} stories, "
+                f"{len(record.guesses)} guesses, {record.errors.total()} errors"
+            )
