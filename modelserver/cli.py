@@ -1,6 +1,6 @@
 """The model commands. PyTorch is imported only once a command needs it."""
 
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -46,10 +46,10 @@ def train(
 ) -> None:
     """Train a model, never on validation or test data."""
     settings = TrainingSettings(task=task, model=model, epochs=epochs, seed=seed, device=device)
-    _require_model_packages()
     with Progress() as progress:
         progress.announce(0, "reading the data")
         stories = read_for_training(data, pretrain or [], seed=seed)
+        _require_model_packages()
         from modelserver.training.train import train_run
 
         result = train_run(stories, settings, out, progress)
@@ -64,8 +64,8 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> None:
     """Score a run, and the shortcuts beside it, on a file or on a folder's held-out split."""
-    _require_model_packages()
     split, records = read_for_scoring(data)
+    _require_model_packages()
     from modelserver.training.evaluate import evaluate_run
 
     show({"split": split, **evaluate_run(run, records, device)}, as_json=as_json)
@@ -83,8 +83,11 @@ def inspect(
 
 
 def _require_model_packages() -> None:
-    if missing := [name for name in ("torch", "safetensors", "numpy") if not find_spec(name)]:
+    try:
+        for package in ("numpy", "safetensors", "torch"):
+            import_module(package)
+    except ImportError as error:
         raise BadInput(
-            f"This command needs {', '.join(missing)}. "
+            f"This command needs PyTorch, safetensors and NumPy ({error}). "
             "Run `make install`, or `pip install '.[model]'` in Epithet's folder."
-        )
+        ) from None

@@ -18,6 +18,8 @@ from modelserver.network.routing import Router
 from modelserver.network.vocabulary import NAME_ID, UNKNOWN_ID
 
 WORD_DROPOUT = 0.03
+# Scales up the few weights on hand-made features, so that they learn as fast as the vectors do.
+FEATURE_GAIN = 10
 TINY = 1e-9
 
 
@@ -41,6 +43,7 @@ class NamedLibrary(Network):
         self.salience = nn.Linear(D, 1)
         self.overlap = nn.Linear(FEATURES, 1, bias=False)
         self.prior = nn.Linear(2, 1, bias=False)
+        # Untrained, the network looks for the description's own words in the story.
         with torch.no_grad():
             self.overlap.weight.copy_(torch.tensor([0.0, 0.1, 0.1, 0.5, 0.5]))
             self.prior.weight.zero_()
@@ -51,19 +54,14 @@ class NamedLibrary(Network):
         own = batch.story_of
         everywhere = torch.einsum("qd,btd->qbt", query, library.content)
         meaning = everywhere[torch.arange(len(own), device=own.device), own]
-        wording = 10 * self.overlap(overlap_features(batch)).squeeze(-1)
+        wording = FEATURE_GAIN * self.overlap(overlap_features(batch)).squeeze(-1)
         attention = (meaning + wording + library.gate[own]).softmax(dim=1)  # (Q, T)
         evidence = (attention[:, None] @ library.routing[own]).squeeze(1)  # (Q, N)
-        scores = (evidence + TINY).log() + 10 * self.prior(_mention_features(batch)).squeeze(-1)
-        scores = scores.masked_fill(~batch.candidates[own], IMPOSSIBLE)
+        prior = FEATURE_GAIN * self.prior(_mention_features(batch)).squeeze(-1)
+        scores = ((evidence + TINY).log() + prior).masked_fill(~batch.candidates[own], IMPOSSIBLE)
         if not self.training:
             return Output(scores)
-        # Finding a description's own story in the batch teaches which words mean the same,
-        # while the routing is still too poor for the answers to teach it.
-        padding = ~batch.stories.mask
-        stories = everywhere.masked_fill(padding, IMPOSSIBLE).logsumexp(dim=-1)
-        stories = stories - batch.stories.mask.sum(dim=1).log()
-        return Output(scores, functional.cross_entropy(stories, own))
+        return Output(scores, _retrieval_loss(everywhere, batch))
 
     def read_story(self, stories: Texts, N: int) -> Library:
         x = self._embed(stories)
@@ -89,6 +87,16 @@ class NamedLibrary(Network):
 
     def _phrases(self, x: Tensor) -> Tensor:
         return x + torch.tanh(self.phrase(x.mT).mT)
+
+
+def _retrieval_loss(matches: Tensor, batch: Batch) -> Tensor:
+    """How badly each description picks its own story out of the batch, from matches (Q, B, T).
+
+    This teaches which words mean the same while the routing is too poor for the answers to do so.
+    """
+    mask = batch.stories.mask
+    stories = matches.masked_fill(~mask, IMPOSSIBLE).logsumexp(dim=-1) - mask.sum(dim=1).log()
+    return functional.cross_entropy(stories, batch.story_of)
 
 
 def _mention_features(batch: Batch) -> Tensor:

@@ -24,7 +24,7 @@ class Router(nn.Module):
         """From states (B, T, F) to each word's shares (B, T, N) for the slots."""
         B, T = owners.shape
         is_name = owners != NOBODY
-        # Candidate k of a word is the k-th of the K mentions around it.
+        # Each word chooses among the K = 2·REACH mentions around it.
         offsets = torch.arange(-REACH, REACH, device=h.device)
         mention = is_name.cumsum(dim=1)[..., None] + offsets  # (B, T, K)
         exists = (mention >= 0) & (mention < is_name.sum(dim=1)[:, None, None])

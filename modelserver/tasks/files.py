@@ -18,12 +18,12 @@ def find_files(path: Path) -> list[Path]:
         raise BadInput(f"{path} does not exist.")
     if not path.is_dir():
         return [path]
-    for folder in (path / "data", path):
-        files = [file for file in sorted(folder.glob("[!.]*.jsonl")) if file.is_file()]
-        # A release keeps other tables beside its splits; they are not more stories.
-        if files:
-            return [file for file in files if split_of_file(file)] or files
-    raise BadInput(f"{path} holds no .jsonl file, and neither does a data folder in it.")
+    # A release keeps other tables beside its splits; they are not more stories.
+    data = path if path.name == "data" else path / "data"
+    release = [file for file in _jsonl_files(data) if split_of_file(file)]
+    if files := release or _jsonl_files(path):
+        return files
+    raise BadInput(f"{path} holds no .jsonl file, and is not a release.")
 
 
 def split_of_file(file: Path) -> Split | None:
@@ -40,3 +40,7 @@ def read_file(file: Path) -> list[StoryRecord]:
         claims = (record.split, file_split)
         record.split = next((split for split in SPLITS if split in claims), None)
     return records
+
+
+def _jsonl_files(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.glob("[!.]*.jsonl")) if file.is_file()]

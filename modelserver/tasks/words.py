@@ -49,7 +49,7 @@ class NameFinder:
         }
 
     def scan(self, words: Sequence[str]) -> Iterator[tuple[str, str | None]]:
-        """Each folded word and None; or, once for all the words of a name, the first and the name."""
+        """Each folded word, with the name it starts, if any. A name's other words are dropped."""
         position = 0
         while position < len(words):
             folded = fold(words[position])

@@ -21,7 +21,9 @@ MAX_GRADIENT_NORM = 1.0
 WARM_UP_SHARE = 0.03
 MAX_EPOCHS = 30
 MAX_WORDS_READ = 12_000_000
-PATIENCE = 8
+# Counted in epochs and in steps, since a short epoch says little about a plateau.
+PATIENCE_EPOCHS = 6
+PATIENCE_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ def fit(
             improved_at = number
         if score >= best_score:
             best_score, best_weights = score, copy.deepcopy(network.state_dict())
-        if schedule.stops_early and number - improved_at >= PATIENCE:
+        patience = max(PATIENCE_EPOCHS, PATIENCE_STEPS / len(groups))
+        if schedule.stops_early and number - improved_at >= patience:
             break
     if best_weights is not None:
         network.load_state_dict(best_weights)

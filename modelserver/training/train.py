@@ -20,7 +20,7 @@ from modelserver.tasks.splits import TrainingStories
 from modelserver.training.devices import prepare_device
 from modelserver.training.guesser import Guesser
 from modelserver.training.loop import Epoch, fit, plan
-from modelserver.training.runs import check_destination, save_run
+from modelserver.training.runs import WEIGHTS, check_destination, save_run
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ def train_run(
 ) -> dict[str, Any]:
     started = time.monotonic()
     check_destination(out)
+    if (out / WEIGHTS).exists():
+        progress.announce(0, f"the run in {out} will be replaced once this one is finished")
     device = prepare_device(settings.device)
     pretrain, train = _learnable(stories.pretrain), _learnable(stories.train)
     validation = [to_passage(record) for record in stories.validation]
