@@ -1,5 +1,6 @@
 """The given names that writers build their stories on."""
 
-from stories.names.pool import draw_names, name_pool
+from stories.names.pool import confusable, draw_names, name_pool
+from stories.names.screening import screen_name
 
-__all__ = ["draw_names", "name_pool"]
+__all__ = ["confusable", "draw_names", "name_pool", "screen_name"]
