@@ -122,7 +122,7 @@ def _spellings(names: tuple[str, ...]) -> dict[str, list[tuple[tuple[str, ...], 
     """Map a first word to the spellings of names that start with it, longest first."""
     exact = {tuple(folded_words(name)): index for index, name in enumerate(names)}
     exact.pop((), None)
-    loose = {}
+    loose: dict[tuple[str, ...], int] = {}
     for words, index in exact.items():
         loose[("".join(words),)] = index
         if (possessive := words[-1] + "s") not in FUNCTION_WORDS:
