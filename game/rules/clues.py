@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from game.rules.disguises import contains_name
+from game.rules.hints import hints_at_position, hints_at_spelling
 from game.rules.overlap import StoryWords, shared_words, story_words
 from game.rules.phrasing import phrase_line
-from game.rules.position_hints import hints_at_position
-from game.rules.spelling_hints import hints_at_spelling
 from game.rules.tokens import Token, tokenise
 from stories.words import APOSTROPHES, fold
 
