@@ -13,6 +13,7 @@ from stories.english import is_english
 _ANOTHER_WORD = pattern("ANOTHER_WORD")
 _SPELLING_HINT = pattern("SPELLING_HINT")
 _LETTER_COUNT = pattern("LETTER_COUNT")
+_RHYMES_WITH = pattern("RHYMES_WITH")
 _LETTER = pattern("LETTER")
 _LONE_LETTER = pattern("LONE_LETTER")
 _DOUBLED_LETTER = pattern("DOUBLED_LETTER")
@@ -25,6 +26,7 @@ _POSITION_HINT = pattern("POSITION_HINT")
 _ON_THE_LIST = pattern("ON_THE_LIST")
 
 _SIMILAR_SPELLING = 60
+_VERSE = frozenset({"rhyme", "rap", "rapper", "poem", "poet", "poetry", "verse", "limerick"})
 
 
 def hints_at_position(line: str, story: StoryWords) -> bool:
@@ -40,6 +42,7 @@ def hints_at_spelling(line: str, names: Sequence[str], story: StoryWords) -> boo
     return bool(
         _SPELLING_HINT.search(line)
         or ("letter" not in story.lemmas and _LETTER_COUNT.search(line))
+        or (_VERSE.isdisjoint(story.lemmas) and _RHYMES_WITH.search(line))
         or _fits_a_name(line, names, story)
     )
 
