@@ -1,7 +1,7 @@
 from cachetools.func import ttl_cache
 
 from crowd.errors import Refused
-from crowd.models import Study
+from crowd.models import Participant, Study
 
 
 def study_named(slug: str) -> Study:
@@ -9,6 +9,10 @@ def study_named(slug: str) -> Study:
         return study
     known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)[:20])
     raise Refused(f"There is no study {slug!r}. Studies: {known or 'none yet'}.")
+
+
+def participant_with(token: str) -> Participant | None:
+    return Participant.objects.filter(token=token).first() if token.isalnum() else None
 
 
 @ttl_cache(maxsize=256, ttl=1)

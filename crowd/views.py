@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from crowd.models import Participant, Study
-from crowd.selectors import recent_study
+from crowd.selectors import participant_with, recent_study
 from crowd.services import enrol
 
 COOKIE = "participant"
@@ -27,11 +27,8 @@ def worker_page(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Cal
             study = recent_study(link_key=key)
         except Study.DoesNotExist:
             raise Http404 from None
-        token = request.COOKIES.get(COOKIE, "")
-        participant = (
-            Participant.objects.filter(study=study, token=token).first() if token else None
-        )
-        if participant is None:
+        participant = participant_with(request.COOKIES.get(COOKIE, ""))
+        if participant is None or participant.study_id != study.pk:
             return _ask_consent(request, study)
         if "consenting" in request.POST:  # the form again, by Back or a second click
             return redirect(request.path)

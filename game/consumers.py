@@ -1,6 +1,7 @@
 """The game's socket. It translates, and decides nothing."""
 
 import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from channels.consumer import get_handler_name
@@ -8,8 +9,9 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from crowd.views import COOKIE
-from game import moves, relay, rows, services
+from game import moves, relay, services
 from game.rules.clues import check_clue
+from game.selectors import player_with
 from game.snapshot import View
 from game.threads import in_thread
 
@@ -48,8 +50,10 @@ class GameConsumer(AsyncWebsocketConsumer):
         finally:  # also after an error, so that nobody is paired with a dead socket
             relay.unregister(self.address)
             if self.player_id:
-                leaving = {"player_id": self.player_id, "address": self.address}
-                await relay.deliver(await in_thread(services.disconnect, **leaving))
+                gone = in_thread(
+                    services.disconnect, player_id=self.player_id, address=self.address
+                )
+                await relay.deliver(await gone)
 
     async def dispatch(self, message: Any) -> None:
         # Channels would first queue on its one database thread; `in_thread` tidies up instead.
@@ -57,7 +61,7 @@ class GameConsumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         await self.accept()
-        self.player_id = await in_thread(rows.player_with, self.scope["cookies"].get(COOKIE, ""))
+        self.player_id = await in_thread(player_with, self.scope["cookies"].get(COOKIE, ""))
         if not self.player_id:
             await self.close(UNKNOWN_PLAYER)
             return
@@ -87,12 +91,11 @@ class GameConsumer(AsyncWebsocketConsumer):
             await self.push({"type": "hint", "text": text, **hint})
 
     async def tell(self, outcome: services.Outcome) -> None:
-        try:
-            await self.push(outcome.reply)
-        finally:
-            await relay.deliver(outcome.notices)
+        await self.push(outcome.reply)
+        await relay.deliver(outcome.notices)
 
     async def push(self, frame: View) -> None:
         if "view" in frame and frame["view"]["version"] >= self.view["version"]:
             self.view = frame["view"]
-        await self.send(json.dumps(frame))
+        with suppress(OSError):  # the client has gone; `disconnect` follows
+            await self.send(json.dumps(frame))

@@ -3,11 +3,15 @@
 import random
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
-from game import rows, selectors
+from django.db.models import QuerySet
+
+from crowd import sql
+from game import queues
 from game.models import Guess, Player, Round, Seat, Table
 from game.rules.targets import ROUNDS_PER_SET, Result, draw_targets, story_priority
-from game.sitting import Sitting
+from game.sitting import Sitting, story_row
 from stories.models import Story
 
 rng = random.SystemRandom()
@@ -15,8 +19,7 @@ rng = random.SystemRandom()
 
 def deal_new_rounds(sitting: Sitting, players: Sequence[Player]) -> bool:
     """Seat a pair, or one describer, at the story that needs them most."""
-    stories = selectors.stories_to_play(sitting.study, unseen_by=[p.pk for p in players])
-    story = stories.select_for_update(skip_locked=True, no_key=True).first()
+    story = queues.next_story(sitting.study, *(player.pk for player in players), lock=True)
     if story is None:
         return False
     _seat(sitting, players, story.pk)
@@ -30,18 +33,14 @@ def deal_stored_clues(sitting: Sitting, player: Player) -> bool:
     Clues of different deals lean towards different characters, and imported ones follow no
     known pattern. Served side by side, either would let a guesser eliminate.
     """
-    clues = selectors.clues_to_guess(sitting.study, unseen_by=[player.pk])
-    first = clues.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
+    first = queues.next_stored_clue(sitting.study, player.pk, lock=True)
     if first is None:
         return False
-    rounds = [first]
-    if first.deal_id:
-        same_deal = Round.objects.filter(story=first.story_id, deal=first.deal_id, stored=True)
-        rounds = list(same_deal.select_for_update(skip_locked=True, no_key=True).order_by("pk"))
+    rounds = queues.lock_rest_of_deal(first.story_id, first.deal_id) if first.deal_id else [first]
     table = _seat(sitting, [player], first.story_id)
     for round in rounds:
         round.table_id, round.guesser_id = table.pk, player.pk
-        rows.update(round, "table_id", "guesser_id")
+        sql.update(round, "table_id", "guesser_id")
     sitting.tables[table.pk] = rounds
     return True
 
@@ -54,8 +53,8 @@ def fill_set(sitting: Sitting, player: Player) -> None:
     study, rounds = sitting.study, sitting.rounds_of(player)
     if len(rounds) >= ROUNDS_PER_SET or any(round.deal_id == round.table_id for round in rounds):
         return
-    if study.is_open and not (selectors.target_met(study) or selectors.backlog_is_full(study)):
-        story = _lock_story(rounds[0].story_id)
+    if study.is_open and not (queues.target_met(study) or queues.backlog_is_full(study)):
+        [story] = story_row(rounds[0].story_id, lock=True)
         if story.status == Story.Status.ACTIVE:
             _add_rounds(sitting, [player], story)
 
@@ -68,16 +67,16 @@ def leave_table(sitting: Sitting, player: Player) -> None:
     for round in rounds:
         if round.describer_id == player.pk and round.awaits_clue:
             round.lapse = Round.Lapse.ABANDONED
-            rows.update(round, "lapse")
+            sql.update(round, "lapse")
         elif partner and round.guesser_id == player.pk and not round.answer:
             round.guesser_id = None
-            rows.update(round, "guesser_id")
+            sql.update(round, "guesser_id")
     if partner:
         _recheck_if_too_good(player, partner, run=sitting.study.suspicious_run)
         partner.partner_id, partner.notice = None, Player.Notice.PARTNER_LEFT
     else:
         Round.objects.filter(table=player.table_id).update(table=None, guesser=None, answer="")
-        story = _lock_story(rounds[0].story_id)
+        [story] = story_row(rounds[0].story_id, lock=True)
         _recount(sitting, story, results_of(story))
     player.table_id = player.story_id = player.partner_id = player.deadline = None
     player.ready = player.blocked = False
@@ -85,8 +84,7 @@ def leave_table(sitting: Sitting, player: Player) -> None:
 
 
 def results_of(story: Story) -> list[Result]:
-    rounds = Round.objects.filter(story=story, lapse="")
-    return [Result(*row) for row in rounds.values_list("target", "right", "wrong")]
+    return [Result(*row) for row in _results(story.pk)]
 
 
 def story_counts(names: Sequence[str], results: Sequence[Result]) -> dict[str, int | None]:
@@ -97,14 +95,15 @@ def story_counts(names: Sequence[str], results: Sequence[Result]) -> dict[str, i
     }
 
 
-def _lock_story(story_id: int) -> Story:
-    return Story.objects.select_for_update(no_key=True).get(pk=story_id)
+@sql.Prepared
+def _results(story: int) -> QuerySet[Round, Any]:
+    return Round.objects.filter(story=story, lapse="").values_list(*Result._fields)
 
 
 def _seat(sitting: Sitting, players: Sequence[Player], story_id: int) -> Table:
     table = Table(story_id=story_id)
-    rows.insert(table)
-    rows.insert(*(Seat(player_id=p.pk, story_id=story_id, table_id=table.pk) for p in players))
+    sql.insert(table)
+    sql.insert(*(Seat(player_id=p.pk, story_id=story_id, table_id=table.pk) for p in players))
     sitting.tables[table.pk] = []
     for player, other in zip(players, reversed(players), strict=True):
         player.phase, player.deadline = Player.Phase.PLAYING, None
@@ -134,7 +133,7 @@ def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> No
         )
         for target, describer in zip(targets, cycle(players))
     ]
-    rows.insert(*rounds)
+    sql.insert(*rounds)
     on_table += rounds
     _recount(sitting, story, results + [Result(target) for target in targets])
 
@@ -142,7 +141,7 @@ def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> No
 def _recount(sitting: Sitting, story: Story, results: list[Result]) -> None:
     verified_before, counts = story.verified, story_counts(story.names, results)
     vars(story).update(counts)
-    rows.update(story, *counts)
+    sql.update(story, *counts)
     if story.status == Story.Status.ACTIVE:
         sitting.newly_verified += story.verified - verified_before
 

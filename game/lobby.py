@@ -1,6 +1,6 @@
 """Moves players along: from a table to the lobby, and from there to a partner or solo work."""
 
-from game import selectors
+from game import queues
 from game.dealing import deal_new_rounds, deal_stored_clues, leave_table
 from game.models import Player
 from game.sitting import Sitting
@@ -49,7 +49,7 @@ def _time_out(sitting: Sitting, player: Player) -> None:
 
 
 def _continue_together(sitting: Sitting, pair: list[Player]) -> None:
-    if sitting.study.is_open and not selectors.backlog_is_full(sitting.study):
+    if sitting.study.is_open and not queues.backlog_is_full(sitting.study):
         deal_new_rounds(sitting, pair)
 
 
@@ -60,7 +60,7 @@ def _find_work(sitting: Sitting, player: Player) -> None:
             player.phase, player.deadline = Phase.AWAY, None
         return
     if study.is_open and player is not sitting.going_alone:
-        if selectors.backlog_is_full(study) and deal_stored_clues(sitting, player):
+        if queues.backlog_is_full(study) and deal_stored_clues(sitting, player):
             return
         if _pair_up(sitting, player):
             return
@@ -74,27 +74,21 @@ def _start_solo(sitting: Sitting, player: Player) -> None:
     if study.is_open and (deal_stored_clues(sitting, player) or deal_new_rounds(sitting, [player])):
         return
     # Work that another transaction has locked is still there when the sweep comes back.
-    if not selectors.work_remains(study, unseen_by=[player.pk]):
+    if not queues.work_remains(study, player.pk):
         player.phase, player.deadline = Phase.NO_WORK, None
 
 
 def _pair_up(sitting: Sitting, player: Player) -> bool:
-    waiting = Player.objects.filter(study=player.study_id, phase=Phase.WAITING).exclude(address="")
-    others = waiting.exclude(pk__in=sitting.players).order_by("?")
-    other = others.select_for_update(skip_locked=True, no_key=True).first()
-    if other is None:
-        return False
-    sitting.admit(other)
-    return deal_new_rounds(sitting, [player, other])
+    for other in queues.lock_waiting_player(player.study_id, *sitting.players):
+        sitting.admit(other)
+        return deal_new_rounds(sitting, [player, other])
+    return False
 
 
 def _worth_waiting(sitting: Sitting, player: Player) -> bool:
     """After the first story, a player waits only if somebody is there who could join them."""
-    if not selectors.stories_to_play(sitting.study, unseen_by=[player.pk]).exists():
-        return False
-    active = [Phase.PRACTICE, Phase.WAITING, Phase.PLAYING]
-    others = Player.objects.filter(study=player.study_id, phase__in=active).exclude(pk=player.pk)
-    return player.stories_done == 0 or others.exclude(address="").exists()
+    company = player.stories_done == 0 or queues.possible_partner(player.study_id, player.pk)
+    return bool(company and queues.next_story(sitting.study, player.pk, lock=False))
 
 
 def _set_deadlines(sitting: Sitting) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from crowd import sql
 from crowd.errors import Refused
-from game import rows
 from game.dealing import fill_set, leave_table
 from game.lobby import enter_lobby
 from game.models import Guess, Player, RefusedClue, Report, Round
@@ -71,7 +71,7 @@ class GiveClue(Move):
         if round.table_id:
             kept = round.refused_clues.values_list("text", flat=True)
             if self.text not in kept and len(kept) < REFUSED_CLUES_KEPT:
-                rows.insert(RefusedClue(round=round, text=self.text, reason=reason))
+                sql.insert(RefusedClue(round=round, text=self.text, reason=reason))
         raise Refused(message, reason=reason)
 
 
@@ -109,7 +109,7 @@ class MakeGuess(Move):
         correct = self.name == round.target
         guess = Guess(round_id=round.pk, guesser_id=player.pk, name=self.name, correct=correct)
         guess.mode, guess.made_at = _guess_mode(round), sitting.now
-        rows.insert(guess)
+        sql.insert(guess)
         round.answer = self.name
         round.right += correct
         round.wrong += not correct
@@ -164,7 +164,7 @@ class ReportStory(Move):
         if player.reports >= REPORTS_PER_GAME:
             raise Refused("You cannot report more stories, but you can leave.", reason="no_reports")
         player.reports += 1
-        rows.insert(Report(story_id=player.story_id, player_id=player.pk, reason=self.reason))
+        sql.insert(Report(story_id=player.story_id, player_id=player.pk, reason=self.reason))
         if Story.objects.filter(pk=player.story_id, status=Story.Status.ACTIVE).exists():
             set_story_status(story_id=player.story_id, status=Story.Status.REPORTED)
         leave_table(sitting, player)
@@ -199,7 +199,7 @@ def _own_round(sitting: Sitting, round_id: int, role: str) -> Round:
 
 
 def _record(sitting: Sitting, round: Round, *fields: str) -> None:
-    rows.update(round, *fields)
+    sql.update(round, *fields)
     sitting.actor.deadline = None  # every move restarts the player's clock
 
 

@@ -1,14 +1,18 @@
 """The game's entry points. Each commits first, and returns whom to tell what."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from crowd import sql
 from crowd.errors import Refused
 from crowd.models import Participant
 from game.lobby import advance
 from game.models import Player
 from game.moves import Move
+from game.selectors import player_of
 from game.sitting import Sitting, sitting_of
 from game.snapshot import View, view_of
 
@@ -22,7 +26,11 @@ class Outcome:
 
 
 def join_game(*, participant: Participant) -> Player:
-    return Player.objects.get_or_create(participant=participant, study=participant.study)[0]
+    player = Player(participant_id=participant.pk, study_id=participant.study_id)
+    if not (joined := player_of(participant.pk)):
+        with suppress(IntegrityError), transaction.atomic():  # two tabs at once
+            sql.insert(player)
+    return joined[0] if joined else player
 
 
 def play(*, player_id: int, move: Move) -> Outcome:

@@ -6,10 +6,12 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from crowd import sql
 from crowd.selectors import recent_study
-from game import practice, rows
+from game import practice
 from game.models import Player, Round
 from game.rules.scoring import story_points
 from stories.models import Story
@@ -18,8 +20,25 @@ from stories.services import add_to_tally
 
 @lru_cache(maxsize=4096)
 def story_content(story_id: int) -> Story:
-    """Only the text and the names, which never change."""
-    return Story.objects.only("text", "names").get(pk=story_id)
+    """For the text and the names, which never change."""
+    return story_row(story_id, lock=False)[0]
+
+
+@sql.Prepared
+def story_row(story: int, *, lock: bool) -> QuerySet[Story]:
+    row = Story.objects.filter(pk=story)
+    return row.select_for_update(no_key=True) if lock else row
+
+
+@sql.Prepared
+def _lock_pair(player: int) -> QuerySet[Player]:
+    pair = Player.objects.filter(Q(pk=player) | Q(partner=player))
+    return pair.select_for_update(no_key=True).order_by("pk")
+
+
+@sql.Prepared
+def _rounds_at(table: int) -> QuerySet[Round]:
+    return Round.objects.filter(table=table).order_by("pk")
 
 
 class Sitting:
@@ -57,7 +76,7 @@ class Sitting:
             practising = player.phase == Player.Phase.PRACTICE
             return practice.practice_rounds(player) if practising else []
         if player.table_id not in self.tables:
-            self.tables[player.table_id] = rows.rounds_at(player.table_id)
+            self.tables[player.table_id] = _rounds_at(player.table_id)
         return self.tables[player.table_id]
 
     def has_work(self, player: Player) -> bool:
@@ -82,7 +101,7 @@ class Sitting:
             fields = [name for name, value in vars(player).items() if value != before[name]]
             if fields:
                 player.version = version
-                rows.update(player, *fields, "version")
+                sql.update(player, *fields, "version")
                 self.changed = True
         # Last, because every table of the study waits for this one row.
         if self.newly_verified:
@@ -93,7 +112,7 @@ class Sitting:
 def sitting_of(player_id: int) -> Iterator[Sitting]:
     while True:
         with transaction.atomic():
-            players = rows.lock_pair(player_id)
+            players = _lock_pair(player_id)
             [actor] = [player for player in players if player.pk == player_id]
             # Paired while we waited for the lock: start again, to lock both rows in order.
             if actor.partner_id in (None, *(player.pk for player in players)):

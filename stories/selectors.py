@@ -1,7 +1,8 @@
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from crowd.models import Origin, Participant, Study
+from crowd.sql import Prepared
 from stories.models import Draft, SimilarityKey, Story, Tally
 from stories.similarity import nearly_same, shingles_of, similarity_keys
 
@@ -9,16 +10,22 @@ LIKELIEST_REPEATS = 20
 
 
 def tally_of(study: Study) -> Tally:
-    return Tally.objects.filter(study=study).first() or Tally(study=study)
+    return next(iter(_tally(study.pk)), None) or Tally(study=study)
+
+
+@Prepared
+def _tally(study: int) -> QuerySet[Tally]:
+    return Tally.objects.filter(study=study)
 
 
 def may_write(writer: Participant) -> bool:
     """Whether the study has a place for one more story by this person."""
     study = writer.study
-    if not study.is_open or writer.stories.count() >= study.stories_per_writer:
+    places = study.target_stories - tally_of(study).stories
+    if not study.is_open or places <= 0 or writer.stories.count() >= study.stories_per_writer:
         return False
     under_way = Draft.objects.filter(writer__study=study, held_until__gt=timezone.now())
-    return tally_of(study).stories + under_way.count() < study.target_stories
+    return under_way.count() < places
 
 
 def open_draft(writer: Participant) -> Draft | None:

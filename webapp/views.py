@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from crowd.models import Participant
 from crowd.views import worker_page
 from game.models import Player
-from game.selectors import player_record, work_remains
+from game.queues import work_remains
+from game.selectors import player_of, player_record
 from stories.selectors import may_write, open_draft
 
 
@@ -35,7 +36,7 @@ def finish(request: HttpRequest, participant: Participant) -> HttpResponse:
 
 def _standing(participant: Participant) -> dict[str, object]:
     study = participant.study
-    player = Player.objects.filter(participant=participant).first()
+    player = next(iter(player_of(participant.pk)), None)
     finished = player is not None and player.phase == Player.Phase.FINISHED
     written = participant.stories.count()
     return {
@@ -47,6 +48,5 @@ def _standing(participant: Participant) -> dict[str, object]:
         "has_code": finished or written > 0,
         # Callables, which a template runs only where it needs the answer.
         "can_write": lambda: open_draft(participant) or may_write(participant),
-        "can_play": not finished
-        and (lambda: player or work_remains(study, unseen_by=[participant.pk])),
+        "can_play": not finished and (lambda: player or work_remains(study, participant.pk)),
     }

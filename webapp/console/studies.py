@@ -8,7 +8,8 @@ from django.urls import URLPattern, reverse
 
 from crowd.errors import Refused
 from crowd.models import Participant, Study
-from game.selectors import backlog, guess_accuracy
+from game.queues import backlog
+from game.selectors import guess_accuracy
 from releases.services import make_release
 from stories.models import Story
 from stories.selectors import tally_of
@@ -29,8 +30,9 @@ def totals(study: Study) -> dict[str, Any]:
 
 
 def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
-    visible = Study.objects.order_by("-pk") if request.user.has_perm("crowd.view_study") else []
-    return context | {"studies": [totals(study) for study in visible[:STUDIES_ON_DASHBOARD]]}
+    if request.user.has_perm("crowd.view_study"):
+        context["studies"] = map(totals, Study.objects.order_by("-pk")[:STUDIES_ON_DASHBOARD])
+    return context
 
 
 @admin.register(Study)
@@ -103,7 +105,7 @@ class StudyAdmin(ConsoleAdmin):
         return totals(study) | {
             "participants": study.participants.count(),
             "online": study.players.exclude(address="").count(),
-            "backlog": backlog(study).count(),
+            "backlog": backlog(study.pk).count(),
             "reported": study.stories.filter(status=Story.Status.REPORTED).count(),
             "accuracy": guess_accuracy(study),
         }

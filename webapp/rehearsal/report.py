@@ -7,7 +7,7 @@ import numpy as np
 
 from crowd.models import Study
 from game.models import Guess
-from game.selectors import target_met
+from game.queues import target_met
 from stories.selectors import tally_of
 from webapp.rehearsal.record import Record
 
@@ -21,7 +21,8 @@ def report(study: Study, record: Record, *, cpu_seconds: float | None) -> dict[s
         + len(record.clues - set(study.rounds.values_list("pk", "clue")))
         + len(record.guesses.keys() - modes.keys())
     )
-    by_mode, first_guesses = defaultdict(list), {}
+    by_mode = defaultdict(list)
+    first_guesses: dict[int, bool] = {}
     for guess, correct in record.guesses.items():
         by_mode[modes.get(guess, "lost")].append(correct)
         first_guesses.setdefault(guess[0], correct)

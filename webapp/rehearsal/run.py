@@ -15,7 +15,7 @@ from django.utils import timezone
 from crowd.errors import Refused
 from crowd.models import Origin, Study
 from crowd.services import ensure_study
-from game.selectors import work_remains
+from game.queues import work_remains
 from game.threads import in_thread
 from modelserver.commandline import say
 from stories.models import Draft
@@ -124,7 +124,7 @@ class Rehearsal:
         def look() -> tuple[bool, bool]:
             self.study.refresh_from_db()
             in_play = self.study.players.filter(phase="playing").exists()
-            return work_remains(self.study, unseen_by=[]), in_play
+            return work_remains(self.study), in_play
 
         async with self.looking:
             if time.monotonic() - self.looked_at > POLL_SECONDS / 5:

@@ -1,0 +1,108 @@
+"""The work that a study has left, in the order in which it is handed out.
+
+With `lock`, rows that another transaction holds are passed over, so nobody waits for a hand-out.
+"""
+
+from typing import TypeVar
+
+from django.db.models import Exists, Model, OuterRef, QuerySet
+
+from crowd.models import Study
+from crowd.sql import Prepared
+from game.models import Player, Round, Seat
+from game.rules.targets import UNREAD
+from stories.models import Story
+from stories.selectors import tally_of
+
+NOBODY = 0
+Row = TypeVar("Row", bound=Model)
+
+
+def target_met(study: Study) -> bool:
+    tally = tally_of(study)
+    return tally.verified >= study.expressions_per_story * tally.stories
+
+
+def next_story(study: Study, first: int, second: int = NOBODY, *, lock: bool) -> Story | None:
+    """The neediest story new to both players. Past the target, only one that nobody has read."""
+    for story in _neediest_story(study.pk, first, second, lock=lock):
+        if story.priority == UNREAD or not target_met(study):
+            return story
+    return None
+
+
+def next_stored_clue(study: Study, player: int, *, lock: bool) -> Round | None:
+    """Players' clues first. Imported ones are released anyway, so they only serve the target."""
+    for round in _first_stored_clue(study.pk, player, lock=lock):
+        if not round.imported or not target_met(study):
+            return round
+    return None
+
+
+def work_remains(study: Study, player: int = NOBODY) -> bool:
+    return study.is_open and bool(
+        next_story(study, player, lock=False) or next_stored_clue(study, player, lock=False)
+    )
+
+
+def backlog(study_id: int) -> QuerySet[Round]:
+    # "IN", because SQLite uses no index for "NOT imported".
+    return _stored_clues(study_id).filter(imported__in=[False])
+
+
+def backlog_is_full(study: Study) -> bool:
+    return bool(_backlog_entry(study.pk, number=study.backlog_limit))
+
+
+@Prepared
+def lock_rest_of_deal(story: int, deal: int) -> QuerySet[Round]:
+    return _unlocked(Round.objects.filter(story=story, deal=deal, stored=True).order_by("pk"))
+
+
+@Prepared
+def lock_waiting_player(study: int, *besides: int) -> QuerySet[Player]:
+    waiting = _present(study).filter(phase=Player.Phase.WAITING).exclude(pk__in=besides)
+    return _unlocked(waiting.order_by("?"))[:1]
+
+
+@Prepared
+def possible_partner(study: int, player: int) -> QuerySet[Player]:
+    phases = [Player.Phase.PRACTICE, Player.Phase.WAITING, Player.Phase.PLAYING]
+    return _present(study).filter(phase__in=phases).exclude(pk=player)[:1]
+
+
+@Prepared
+def _neediest_story(study: int, *players: int, lock: bool) -> QuerySet[Story]:
+    seen = Seat.objects.filter(player__in=players, story=OuterRef("pk"))
+    stories = (
+        Story.objects.filter(study=study, status=Story.Status.ACTIVE, priority__isnull=False)
+        .filter(~Exists(seen))
+        .exclude(writer__in=players)
+        .order_by("priority", "rounds_dealt", "rank")
+    )
+    return (_unlocked(stories) if lock else stories)[:1]
+
+
+@Prepared
+def _first_stored_clue(study: int, player: int, *, lock: bool) -> QuerySet[Round]:
+    seen = Seat.objects.filter(player=player, story=OuterRef("story"))
+    clues = _stored_clues(study).filter(~Exists(seen)).exclude(story__writer=player)
+    clues = clues.order_by("imported", "rank")
+    return (_unlocked(clues) if lock else clues)[:1]
+
+
+@Prepared
+def _backlog_entry(study: int, *, number: int) -> QuerySet[Round]:
+    return backlog(study)[number - 1 : number]
+
+
+def _stored_clues(study: int) -> QuerySet[Round]:
+    return Round.objects.filter(study=study, stored=True, story__status=Story.Status.ACTIVE)
+
+
+def _present(study: int) -> QuerySet[Player]:
+    return Player.objects.filter(study=study).exclude(address="")
+
+
+def _unlocked(rows: QuerySet[Row]) -> QuerySet[Row]:
+    return rows.select_for_update(skip_locked=True, no_key=True, of=["self"])
