@@ -18,6 +18,8 @@ from stories.models import SimilarityKey, Story
 from stories.similarity import Shingles, nearly_same, shingles_of
 
 STORIES_PER_QUERY = 2000
+# Many stories share a key only through stock phrases; a real repeat shares rarer keys too.
+RIVALS_PER_KEY = 4
 
 
 def write_data(study: Study, folder: Path) -> dict[str, Any]:
@@ -107,6 +109,6 @@ def _repeats_across_splits(study: Study) -> set[int]:
             for other in rivals
         ):
             repeats.add(story_id)
-        else:
+        elif len(earlier[key]) < RIVALS_PER_KEY:
             earlier[key].append((story_id, split))
     return repeats

@@ -17,6 +17,7 @@ from stories.splits import split_for_new_group, split_sizes
 DRAFT_HOLD = timedelta(minutes=30)
 MAX_DRAFT_CHARACTERS = 20_000
 REPEAT = Problem("repeat", "This is very close to a story we already have. Please write a new one.")
+ALREADY_SENT = Problem("already_sent", "You have already sent a story about these names.")
 
 
 def lock_stories(study: Study) -> None:
@@ -67,9 +68,8 @@ def _problems_with(draft: Draft, text: str) -> list[Problem]:
 def _store_unless_repeated(draft: Draft, text: str) -> list[Problem]:
     writer = draft.writer
     lock_stories(writer.study)
-    unsent = Draft.objects.filter(pk=draft.pk, story=None)
-    if not unsent.exists():
-        return []
+    if sent := Story.objects.filter(draft=draft).first():
+        return [] if sent.text == text else [ALREADY_SENT]
     if repeats_stored_story(writer.study, text, draft.names):
         return [REPEAT]
     earlier_split = writer.stories.values_list("split", flat=True).first()
@@ -83,7 +83,7 @@ def _store_unless_repeated(draft: Draft, text: str) -> list[Problem]:
         split=earlier_split or split_for_new_group(split_sizes(writer.study)),
     )
     add_stories(study=writer.study, stories=[story])
-    unsent.update(story=story, text="", held_until=timezone.now())
+    Draft.objects.filter(pk=draft.pk).update(story=story, text="", held_until=timezone.now())
     return []
 
 

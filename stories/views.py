@@ -15,7 +15,7 @@ from stories.services import MAX_DRAFT_CHARACTERS, save_draft, start_draft, subm
 def write(request: HttpRequest, writer: Participant) -> HttpResponse:
     if request.method == "POST":
         posted, text = _posted_draft(request, writer)
-        if posted.story_id is None and (problems := submit_story(draft=posted, text=text)):
+        if problems := submit_story(draft=posted, text=text):
             return render(request, "stories/write.html", _page(posted, text, problems), status=422)
         return redirect("finish", writer.study.link_key)
     if draft := start_draft(writer=writer):

@@ -1,7 +1,7 @@
 """Checks every invariant of the stored data that no constraint already holds."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -112,7 +112,8 @@ def _has_seat(player: str, story: str) -> Exists:
 
 
 def _story_faults() -> dict[str, list[int]]:
-    results, played = defaultdict(list), defaultdict(int)
+    results = defaultdict(list)
+    played: Counter[int] = Counter()
     rounds = Round.objects.filter(lapse="")
     for story_id, imported, *result in rounds.values_list("story", "imported", *Result._fields):
         results[story_id].append(Result(*result))

@@ -1,28 +1,36 @@
 """What a web process does besides serving. With Redis, Celery takes the sweep and the jobs."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
 from django.db import close_old_connections
+from django.urls import reverse
 
-from game import relay
+from game import practice, relay
+from game.rules.clues import check_clue
 from game.sweep import sweep
+from game.threads import in_thread
 from modelserver.jobs import runner
 from modelserver.jobs.services import settle_silent_jobs
 
 logger = logging.getLogger(__name__)
 
-PAUSE_SECONDS = 0.5
-
 
 async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     await receive()
-    chores = {"sweep": sweep, "jobs": lambda: asyncio.to_thread(_work_on_jobs)}
-    tasks = [asyncio.create_task(_repeat(chores[name])) for name in settings.SERVER_CHORES if name]
-    tasks.append(asyncio.create_task(relay.listen()))
+    _warm_up()
+    chores = [relay.listen()]
+    if "sweep" in settings.SERVER_CHORES:
+        chores.append(_repeat(sweep, seconds=0.5))
+    if "jobs" in settings.SERVER_CHORES:
+        chores.append(_repeat(partial(in_thread, settle_silent_jobs), seconds=30))
+        chores.append(_repeat(partial(asyncio.to_thread, _run_next_job), seconds=1))
+    tasks = [asyncio.create_task(chore) for chore in chores]
     await send({"type": "lifespan.startup.complete"})
     await receive()
     runner.shutting_down.set()
@@ -33,18 +41,24 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     await send({"type": "lifespan.shutdown.complete"})
 
 
-async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:
+def _warm_up() -> None:
+    """Load now what the first player would otherwise wait for."""
+    reverse("admin:index")
+    check_clue("the cook", story=practice.STORY.text, names=practice.STORY.names, max_story_words=0)
+    gc.freeze()  # or each full collection walks all of it again
+
+
+async def _repeat(chore: Callable[[], Awaitable[None]], *, seconds: float) -> None:
     while True:
         try:
             await chore()
         except Exception:
             logger.exception("A chore failed, and will be tried again")
-        await asyncio.sleep(PAUSE_SECONDS)
+        await asyncio.sleep(seconds)
 
 
-def _work_on_jobs() -> None:
+def _run_next_job() -> None:
     try:
-        settle_silent_jobs()
         runner.run_next_job()
     finally:
         close_old_connections()

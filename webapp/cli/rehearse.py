@@ -5,7 +5,7 @@ import typer
 
 from modelserver.commandline import JsonFlag, show
 from webapp.cli.data import StudyName
-from webapp.cli.session import database
+from webapp.cli.session import allow_many_sockets, database
 
 
 def rehearse(
@@ -24,6 +24,7 @@ def rehearse(
 ) -> None:
     """Let bots write and play a study through the real pages and sockets."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its server stops too
+    allow_many_sockets()
     with database():
         from webapp.rehearsal import run
 

@@ -5,7 +5,7 @@ import typer
 
 from modelserver.commandline import JsonFlag, show
 from modelserver.errors import BadInput
-from webapp.cli.session import database
+from webapp.cli.session import allow_many_sockets, database
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 STUDIES_LISTED = 5
@@ -39,6 +39,7 @@ def serve(
     show(links, as_json=as_json)
     if not as_json:
         print("Ctrl+C stops the server.", flush=True)
+    allow_many_sockets()
     uvicorn.run(
         "webapp.asgi:application",
         host=host,

@@ -1,6 +1,9 @@
+from typing import cast
+
 from django.contrib import admin
 from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -28,7 +31,7 @@ def api_token(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with transaction.atomic():
             own.delete()
-            Token.objects.create(user_id=request.user.pk)
+            Token.objects.create(user=cast(User, request.user))
         return redirect(request.path)
     context = {"title": "API token", "token": own.first(), "api": public_url(request, "/api/")}
     return render(request, "console/token.html", admin.site.each_context(request) | context)

@@ -53,6 +53,10 @@ class JobAdmin(ConsoleAdmin):
         obj.created_by_id = request.user.pk
         start_job(job=obj)
 
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> HttpResponse:
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
+        return super().render_change_form(request, context, **kwargs)
+
     def response_post_save_add(self, request: HttpRequest, obj: Job) -> HttpResponse:
         return redirect("admin:jobs_job_change", obj.pk)
 
