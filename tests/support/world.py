@@ -1,0 +1,163 @@
+"""Studies, stories and players for tests that call the services directly."""
+
+import itertools
+import json
+import random
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from crowd.models import Study
+from crowd.selectors import recent_study
+from crowd.services import enrol
+from game import services
+from game.consumers import MESSAGES
+from game.models import Player, Round
+from stories.models import Story
+from stories.services import add_stories, lock_stories
+from webapp.rehearsal import prose
+
+NAMES = ["Amara", "Boris", "Keiko", "Tomás"]
+_numbers = itertools.count(1)
+
+
+def story_text(names=NAMES):
+    return prose.write_story(names, random.Random(next(_numbers)))
+
+
+def make_study(stories=0, **settings):
+    slug = settings.pop("slug", f"study-{next(_numbers)}")
+    study = Study.objects.create(slug=slug, title=slug, **{"recheck_share": 0, **settings})
+    for _ in range(stories):
+        make_story(study)
+    return study
+
+
+def change(study, **settings):
+    vars(study).update(settings)
+    study.save()
+    recent_study.cache_clear()
+
+
+@transaction.atomic
+def make_story(study, **fields):
+    label = f"story-{next(_numbers)}"
+    defaults = {"public_id": label, "group": label, "split": "train", "names": NAMES}
+    story = Story(study=study, **{**defaults, "text": story_text(), **fields})
+    lock_stories(study)
+    add_stories(study=study, stories=[story])
+    return story
+
+
+def record(id, **fields):
+    expressions = [{"text": f"the subject of {id}", "target": "Boris"}]
+    return {"id": id, "story": story_text(), "names": NAMES, "expressions": expressions, **fields}
+
+
+def write_lines(path, lines):
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def read_lines(folder):
+    files = sorted(folder.glob("data/*.jsonl"))
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+
+
+def fresh_clue():
+    return "the " + "".join("qxzvwjkpgh"[int(digit)] for digit in f"{next(_numbers):06}")
+
+
+class Person:
+    """A player with an open socket, who knows only what it was sent."""
+
+    online = {}
+
+    def __init__(self, study, participant=None, *, practised=True):
+        self.participant = participant or enrol(study=study)
+        self.id = services.join_game(participant=self.participant).pk
+        self.view, self.replaced = {}, False
+        self.connect()
+        if practised:
+            self.guess(self.todo("guess")[0], "Ann")
+            self.describe(self.todo("describe")[0])
+
+    def connect(self):
+        self.address = f"test/{next(_numbers)}"
+        self.online[self.address] = self
+        self._take(services.connect(player_id=self.id, address=self.address))
+
+    def disconnect(self):
+        self._notify(services.disconnect(player_id=self.id, address=self.address))
+
+    def send(self, kind, **fields):
+        """Returns the reason if the move was refused."""
+        move = MESSAGES.validate_python({"type": kind, **fields})
+        refusal = self._take(services.play(player_id=self.id, move=move))["refusal"]
+        return refusal and refusal["reason"]
+
+    def go_on(self, *, alone=False):
+        return self.send("next", table=self.view["table"], alone=alone)
+
+    def todo(self, role):
+        state = {"describe": "needs_clue", "guess": "needs_guess"}[role]
+        rounds = self.view.get("rounds", [])
+        return [r["id"] for r in rounds if (r["role"], r["state"]) == (role, state)]
+
+    def describe(self, round_id, text=None):
+        return self.send("clue", round=round_id, text=text or fresh_clue())
+
+    def guess(self, round_id, name=None, *, right=True):
+        if name is None:
+            target = Round.objects.get(pk=round_id).target
+            name = next(n for n in self.view["names"] if (n == target) == right)
+        return self.send("guess", round=round_id, name=name)
+
+    def describe_all(self):
+        for round_id in self.todo("describe"):
+            assert self.describe(round_id) is None
+
+    def guess_all(self, *, right=True):
+        for round_id in self.todo("guess"):
+            assert self.guess(round_id, right=right) is None
+
+    def run_out_of_time(self):
+        Player.objects.filter(pk=self.id).update(deadline=timezone.now() - timedelta(seconds=1))
+        for player_id in services.overdue_players():
+            self._notify(services.enforce_deadline(player_id=player_id))
+
+    def _take(self, outcome):
+        self.view = outcome.reply["view"]
+        self._notify(outcome.notices)
+        return outcome.reply
+
+    def _notify(self, notices):
+        for address, frame in notices:
+            if frame["type"] == "replaced":
+                self.online[address].replaced = True
+            elif frame["view"]["version"] >= self.online[address].view["version"]:
+                self.online[address].view = frame["view"]
+
+
+def seat_pair(study):
+    first, second = Person(study), Person(study)
+    first.go_on()
+    second.go_on()
+    assert first.view["table"] == second.view["table"] is not None
+    return first, second
+
+
+def seat_alone(study):
+    person = Person(study)
+    person.go_on(alone=True)
+    return person
+
+
+def play_story(first, second, *, right=True):
+    first.describe_all()
+    second.describe_all()
+    first.guess_all(right=right)
+    second.guess_all(right=right)
+    first.go_on()
+    second.go_on()
