@@ -13,7 +13,8 @@ MAX_WORDS = 110
 MAX_DRAFTS = 100  # names of very many words can make every draft too long
 CHARACTERS = 4
 FACTS_EACH = 3
-SCENE_WEIGHTS = {"pronoun": 5, "speech": 3, "pair": 1, "trio": 2}
+# Drawn without replacement: a story of trios alone names nobody outside a list, and is refused.
+SCENE_DECK = {"pronoun": 5, "speech": 3, "pair": 1, "trio": 2}
 # With even shares, the name just before a fact would be its owner half of the time.
 SHARES_OF_TWO = [(2, 1), (2, 1), (1, 2)]
 
@@ -51,7 +52,7 @@ def _draft(characters: list[Character], rng: random.Random) -> str:
 
 def _plan(characters: list[Character], rng: random.Random) -> list[Scene]:
     """Scenes that give every character the same number of facts."""
-    kinds = rng.choices(list(SCENE_WEIGHTS), list(SCENE_WEIGHTS.values()), k=CHARACTERS)
+    kinds = rng.sample(list(SCENE_DECK), CHARACTERS, counts=SCENE_DECK.values())
     while True:
         scenes = [_cast(kind, characters, rng) for kind in kinds]
         totals: Counter[Character] = Counter()
