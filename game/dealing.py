@@ -11,8 +11,9 @@ from crowd import sql
 from game import queues
 from game.models import Guess, Player, Round, Seat, Table
 from game.rules.targets import ROUNDS_PER_SET, Result, draw_targets, story_priority
-from game.sitting import Sitting, story_row
+from game.sitting import Sitting
 from stories.models import Story
+from stories.selectors import story_row
 
 rng = random.SystemRandom()
 

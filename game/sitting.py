@@ -15,6 +15,7 @@ from game import practice
 from game.models import Player, Round
 from game.rules.scoring import story_points
 from stories.models import Story
+from stories.selectors import story_row
 from stories.services import add_to_tally
 
 
@@ -22,12 +23,6 @@ from stories.services import add_to_tally
 def story_content(story_id: int) -> Story:
     """For the text and the names, which never change."""
     return story_row(story_id, lock=False)[0]
-
-
-@sql.Prepared
-def story_row(story: int, *, lock: bool) -> QuerySet[Story]:
-    row = Story.objects.filter(pk=story)
-    return row.select_for_update(no_key=True) if lock else row
 
 
 @sql.Prepared

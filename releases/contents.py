@@ -15,6 +15,7 @@ from crowd.models import Study
 from game.models import RELEASED
 from game.selectors import guess_accuracy
 from stories.models import SimilarityKey, Story
+from stories.selectors import story_row
 from stories.similarity import Shingles, nearly_same, shingles_of
 
 STORIES_PER_QUERY = 2000
@@ -98,7 +99,8 @@ def _repeats_across_splits(study: Study) -> set[int]:
 
     @lru_cache(maxsize=10_000)
     def shingles(story_id: int) -> Shingles:
-        return shingles_of(*Story.objects.values_list("text", "names").get(pk=story_id))
+        [story] = story_row(story_id, lock=False)
+        return shingles_of(story.text, story.names)
 
     earlier: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
     repeats = set()

@@ -9,6 +9,12 @@ from stories.similarity import nearly_same, shingles_of, similarity_keys
 LIKELIEST_REPEATS = 20
 
 
+@Prepared
+def story_row(story: int, *, lock: bool) -> QuerySet[Story]:
+    row = Story.objects.filter(pk=story)
+    return row.select_for_update(no_key=True) if lock else row
+
+
 def tally_of(study: Study) -> Tally:
     return next(iter(_tally(study.pk)), None) or Tally(study=study)
 
