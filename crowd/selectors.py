@@ -1,7 +1,9 @@
 from cachetools.func import ttl_cache
+from django.db.models import QuerySet
 
 from crowd.errors import Refused
 from crowd.models import Participant, Study
+from crowd.sql import Prepared
 
 
 def study_named(slug: str) -> Study:
@@ -12,7 +14,12 @@ def study_named(slug: str) -> Study:
 
 
 def participant_with(token: str) -> Participant | None:
-    return Participant.objects.filter(token=token).first() if token.isalnum() else None
+    return _holder.first(token) if token.isalnum() else None
+
+
+@Prepared
+def _holder(token: str) -> QuerySet[Participant]:
+    return Participant.objects.filter(token=token)
 
 
 @ttl_cache(maxsize=256, ttl=1)

@@ -1,11 +1,14 @@
 from django.core.exceptions import ValidationError
 
+from crowd import sql
 from crowd.errors import Refused
 from crowd.models import Origin, Participant, Study
 
 
 def enrol(*, study: Study) -> Participant:
-    return Participant.objects.create(study=study, consent_text=study.consent_text)
+    participant = Participant(study=study, consent_text=study.consent_text)
+    sql.insert(participant)
+    return participant
 
 
 def ensure_study(*, slug: str, origin: str | None, **settings: object) -> Study:

@@ -14,29 +14,34 @@ PLACEHOLDER = 2_100_000_000  # and up: stand-ins for ids, and no constant of any
 class Prepared(Generic[Row]):
     """Decorates a function that builds a queryset; calling it then gives the list of rows.
 
-    Positional arguments are ids. Keyword arguments shape the query, and each set of them is
-    compiled by itself. The queryset gives whole models or `values_list` tuples, without joins
-    in what it selects.
+    Positional arguments are ids or tokens. Keyword arguments shape the query, and each set of
+    them is compiled by itself. The queryset gives whole models or `values_list` tuples, without
+    `select_related`, `only` or `defer`.
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
         self.build = build
         self._compiled = lru_cache(maxsize=64)(self._compile)
 
-    def __call__(self, *ids: int | None, **shape: Hashable) -> list[Row]:
+    def __call__(self, *ids: int | str | None, **shape: Hashable) -> list[Row]:
         return self._compiled(len(ids), **shape)(ids)
 
+    def first(self, *ids: int | str | None, **shape: Hashable) -> Row | None:
+        return next(iter(self(*ids, **shape)), None)
+
     def _compile(self, count: int, **shape: Hashable) -> Callable[[Sequence[Any]], list[Any]]:
-        places = {PLACEHOLDER + index: index for index in range(count)}
-        queryset = self.build(*places, **shape)
+        stand_ins = range(PLACEHOLDER, PLACEHOLDER + count)
+        queryset = self.build(*stand_ins, **shape)
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
+        places = {str(stand_in): place for place, stand_in in enumerate(stand_ins)}
+        sources = [(places.get(str(value)), value) for value in parameters]
         converters = compiler.get_converters([column[0] for column in compiler.select])
         model = None if queryset.query.values_select else queryset.model
         names = [field.attname for field in _columns(queryset.model)]
 
         def run(ids: Sequence[Any]) -> list[Any]:
-            rows = _execute(sql, [ids[places[p]] if p in places else p for p in parameters])
+            rows = _execute(sql, [value if at is None else ids[at] for at, value in sources])
             values = compiler.apply_converters(rows, converters) if converters else rows
             return [model.from_db(DEFAULT_DB_ALIAS, names, v) if model else v for v in values]
 

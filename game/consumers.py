@@ -49,7 +49,7 @@ class GameConsumer(AsyncWebsocketConsumer):
             await super().__call__(scope, receive, send)
         finally:  # also after an error, so that nobody is paired with a dead socket
             relay.unregister(self.address)
-            if self.player_id:
+            if self.player_id and self.view.get("phase") != "finished":
                 gone = in_thread(
                     services.disconnect, player_id=self.player_id, address=self.address
                 )

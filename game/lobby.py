@@ -79,10 +79,11 @@ def _start_solo(sitting: Sitting, player: Player) -> None:
 
 
 def _pair_up(sitting: Sitting, player: Player) -> bool:
-    for other in queues.lock_waiting_player(player.study_id, *sitting.players):
-        sitting.admit(other)
-        return deal_new_rounds(sitting, [player, other])
-    return False
+    other = queues.lock_waiting_player.first(player.study_id, *sitting.players)
+    if other is None:
+        return False
+    sitting.admit(other)
+    return deal_new_rounds(sitting, [player, other])
 
 
 def _worth_waiting(sitting: Sitting, player: Player) -> bool:

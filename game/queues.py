@@ -25,18 +25,14 @@ def target_met(study: Study) -> bool:
 
 def next_story(study: Study, first: int, second: int = NOBODY, *, lock: bool) -> Story | None:
     """The neediest story new to both players. Past the target, only one that nobody has read."""
-    for story in _neediest_story(study.pk, first, second, lock=lock):
-        if story.priority == UNREAD or not target_met(study):
-            return story
-    return None
+    story = _neediest_story.first(study.pk, first, second, lock=lock)
+    return None if story and story.priority != UNREAD and target_met(study) else story
 
 
 def next_stored_clue(study: Study, player: int, *, lock: bool) -> Round | None:
     """Players' clues first. Imported ones are released anyway, so they only serve the target."""
-    for round in _first_stored_clue(study.pk, player, lock=lock):
-        if not round.imported or not target_met(study):
-            return round
-    return None
+    round = _first_stored_clue.first(study.pk, player, lock=lock)
+    return None if round and round.imported and target_met(study) else round
 
 
 def work_remains(study: Study, player: int = NOBODY) -> bool:

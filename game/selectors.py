@@ -3,7 +3,6 @@
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from crowd.models import Study
-from crowd.selectors import participant_with
 from crowd.sql import Prepared
 from game.models import Guess, Player, Round
 
@@ -15,8 +14,13 @@ def player_of(participant: int) -> QuerySet[Player]:
 
 def player_with(token: str) -> int:
     """The id of the player who holds this cookie, or 0."""
-    participant = participant_with(token)
-    return participant.pk if participant and player_of(participant.pk) else 0
+    holder = _holder.first(token) if token.isalnum() else None
+    return holder[0] if holder else 0
+
+
+@Prepared
+def _holder(token: str) -> QuerySet[Player, tuple[int]]:
+    return Player.objects.filter(participant__token=token).values_list("pk")
 
 
 def guess_accuracy(study: Study) -> dict[str, dict[str, int]]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.utils import timezone
 
 from crowd import sql
@@ -26,11 +26,12 @@ class Outcome:
 
 
 def join_game(*, participant: Participant) -> Player:
+    if player := player_of.first(participant.pk):
+        return player
     player = Player(participant_id=participant.pk, study_id=participant.study_id)
-    if not (joined := player_of(participant.pk)):
-        with suppress(IntegrityError), transaction.atomic():  # two tabs at once
-            sql.insert(player)
-    return joined[0] if joined else player
+    with suppress(IntegrityError):  # two tabs at once
+        sql.insert(player)
+    return player
 
 
 def play(*, player_id: int, move: Move) -> Outcome:

@@ -1,5 +1,6 @@
 """Reads JSON Lines files into validated objects."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,10 +18,10 @@ Line = TypeVar("Line", bound=BaseModel)
 def read_jsonl(path: Path, shape: type[Line]) -> Iterator[tuple[int, Line]]:
     """Yield each line that is not blank, with its number."""
     # Not splitlines(): U+2028 and its like may stand unescaped inside a JSON string.
-    for number, line in enumerate(_read_text(path).split("\n"), start=1):
+    for number, line in enumerate(io.StringIO(_read_text(path), newline=None), start=1):
         if line.strip():
             try:
-                yield number, shape.model_validate_json(line)
+                yield number, shape.model_validate_json(line.strip())
             except ValidationError as error:
                 raise BadInput(f"{path}, line {number}: {explain(error)}") from None
 

@@ -16,7 +16,7 @@ def story_row(story: int, *, lock: bool) -> QuerySet[Story]:
 
 
 def tally_of(study: Study) -> Tally:
-    return next(iter(_tally(study.pk)), None) or Tally(study=study)
+    return _tally.first(study.pk) or Tally(study=study)
 
 
 @Prepared
@@ -28,14 +28,24 @@ def may_write(writer: Participant) -> bool:
     """Whether the study has a place for one more story by this person."""
     study = writer.study
     places = study.target_stories - tally_of(study).stories
-    if not study.is_open or places <= 0 or writer.stories.count() >= study.stories_per_writer:
+    if not study.is_open or places <= 0 or len(stories_by(writer.pk)) >= study.stories_per_writer:
         return False
     under_way = Draft.objects.filter(writer__study=study, held_until__gt=timezone.now())
     return under_way.count() < places
 
 
 def open_draft(writer: Participant) -> Draft | None:
-    return writer.drafts.filter(story=None).first()
+    return _open_draft.first(writer.pk)
+
+
+@Prepared
+def _open_draft(writer: int) -> QuerySet[Draft]:
+    return Draft.objects.filter(writer=writer, story=None)
+
+
+@Prepared
+def stories_by(writer: int) -> QuerySet[Story, tuple[int]]:
+    return Story.objects.filter(writer=writer).values_list("pk")
 
 
 def repeats_stored_story(study: Study, text: str, names: list[str]) -> bool:

@@ -9,7 +9,7 @@ from crowd.views import worker_page
 from game.models import Player
 from game.queues import work_remains
 from game.selectors import player_of, player_record
-from stories.selectors import may_write, open_draft
+from stories.selectors import may_write, open_draft, stories_by
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -36,9 +36,9 @@ def finish(request: HttpRequest, participant: Participant) -> HttpResponse:
 
 def _standing(participant: Participant) -> dict[str, object]:
     study = participant.study
-    player = next(iter(player_of(participant.pk)), None)
+    player = player_of.first(participant.pk)
     finished = player is not None and player.phase == Player.Phase.FINISHED
-    written = participant.stories.count()
+    written = len(stories_by(participant.pk))
     return {
         "study": study,
         "participant": participant,

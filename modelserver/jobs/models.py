@@ -28,7 +28,7 @@ class Job(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1000)],
-        help_text="The most passes over the data. Leave it empty for the default.",
+        help_text="Passes over the data. If empty, training stops when validation stops improving.",
     )
     seed = models.PositiveIntegerField(default=0)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)

@@ -104,7 +104,7 @@ class StudyAdmin(ConsoleAdmin):
     def _progress(self, study: Study) -> dict[str, Any]:
         return totals(study) | {
             "participants": study.participants.count(),
-            "online": study.players.exclude(address="").count(),
+            "online": study.players.exclude(address="").exclude(phase="finished").count(),
             "backlog": backlog(study.pk).count(),
             "reported": study.stories.filter(status=Story.Status.REPORTED).count(),
             "accuracy": guess_accuracy(study),

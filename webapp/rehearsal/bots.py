@@ -61,7 +61,7 @@ class PlayerBot(Bot):
         self._since, self._idle = time.monotonic(), False
         await self.browser.enter("play/")
         try:
-            await self.connection.move("sync")
+            await self.connection.open()
             table, moves = None, 0
             while (view := self.connection.view)["phase"] != "finished":
                 if drops_after is not None and moves > drops_after:

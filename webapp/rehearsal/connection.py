@@ -32,7 +32,8 @@ class Connection:
         async def attempt() -> View:
             try:
                 async with asyncio.timeout(ANSWER_SECONDS):
-                    await self._send({"type": kind, "ref": ref, **fields})
+                    socket = await self._connect()
+                    await socket.send_json({"type": kind, "ref": ref, **fields})
                     while ref not in self._answers:
                         if self._reader is None or self._reader.done():
                             raise ConnectionError("the socket closed")
@@ -43,6 +44,11 @@ class Connection:
             return self._answers.pop(ref)
 
         return await through_outage(attempt)
+
+    async def open(self) -> None:
+        await through_outage(self._connect)
+        while "phase" not in self.view:
+            await self.wait()
 
     async def ask_for_hint(self, text: str) -> None:
         if self._socket:
@@ -62,11 +68,11 @@ class Connection:
             await socket.close()
             await reader
 
-    async def _send(self, message: View) -> None:
+    async def _connect(self) -> ClientWebSocketResponse:
         if self._socket is None:
             self._socket = await self.browser.open_socket()
             self._reader = asyncio.create_task(self._read(self._socket))
-        await self._socket.send_json(message)
+        return self._socket
 
     async def _next_frame(self) -> None:
         self._news.clear()

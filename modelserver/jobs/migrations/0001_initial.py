@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
                     "epochs",
                     models.PositiveIntegerField(
                         blank=True,
-                        help_text="The most passes over the data. Leave it empty for the default.",
+                        help_text="Passes over the data. If empty, training stops when validation stops improving.",
                         null=True,
                         validators=[
                             django.core.validators.MinValueValidator(1),
