@@ -1,18 +1,18 @@
 FROM python:3.11-slim AS packages
-ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 EPITHET_DATA=/home/epithet/data
+ENV PYTHONUNBUFFERED=1 EPITHET_DATA=/home/epithet/data
 RUN useradd --create-home epithet
 WORKDIR /source
 COPY requirements.txt .
-RUN pip install --requirement requirements.txt
+RUN --mount=type=cache,target=/root/.cache/pip pip install --requirement requirements.txt
 COPY . .
 
 # With PyTorch, which uses a GPU where the container has one.
 FROM packages AS model
-RUN pip install '.[model]'
+RUN --mount=type=cache,target=/root/.cache/pip pip install '.[model]'
 USER epithet
 WORKDIR /home/epithet
 
 FROM packages AS web
-RUN pip install .
+RUN --mount=type=cache,target=/root/.cache/pip pip install .
 USER epithet
 WORKDIR /home/epithet

@@ -79,7 +79,7 @@ class Study(models.Model):
         help_text="The share of expressions, from 0 to 1, that a stranger guesses again.",
     )
     suspicious_run = _whole_number(
-        20, 4, 1000, "A pair with this many guesses, and no miss, has all its clues rechecked."
+        16, 4, 1000, "A pair with this many guesses, and no miss, has all its clues rechecked."
     )
     backlog_limit = _whole_number(
         100, 1, 10_000, "With this many stored clues waiting, players guess those first."

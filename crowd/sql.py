@@ -1,6 +1,6 @@
 """The ORM's statements, compiled once. Building one costs several times more than running it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
@@ -50,8 +50,14 @@ class Prepared(Generic[Row]):
 
 def update(row: Model, *names: str) -> None:
     """As `row.save(update_fields=names)`, without signals."""
-    sql, fields = _update_statement(type(row), names)
+    sql, fields = _update_statement(type(row), names, '"{0}" = %s')
     _execute(sql, [*_values([row], fields), row.pk])
+
+
+def add(model: type[Model], pk: int, amounts: Mapping[str, int]) -> None:
+    """As `update(name=F(name) + amount)` on one row."""
+    sql, fields = _update_statement(model, tuple(amounts), '"{0}" = "{0}" + %s')
+    _execute(sql, [*(amounts[field.attname] for field in fields), pk])
 
 
 def insert(*rows: Model) -> None:
@@ -62,10 +68,12 @@ def insert(*rows: Model) -> None:
 
 
 @cache
-def _update_statement(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Field]]:
+def _update_statement(
+    model: type[Model], names: tuple[str, ...], change: str
+) -> tuple[str, list[Field]]:
     fields = [field for field in _columns(model) if field.attname in names]
     assert len(fields) == len(names), f"{model.__name__} lacks one of {names}"
-    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    changes = ", ".join(change.format(field.column) for field in fields)
     table, key = model._meta.db_table, model._meta.pk.column
     return f'UPDATE "{table}" SET {changes} WHERE "{key}" = %s', fields
 

@@ -86,7 +86,8 @@ class GameConsumer(AsyncWebsocketConsumer):
         """Judged on what this player can already see, so a hint needs no database."""
         if "story" in self.view:
             shown = {key: self.view[key] for key in ("story", "names", "max_story_words")}
-            verdict = check_clue(text, **shown)
+            used = [round["clue"] for round in self.view["rounds"] if round["clue"]]
+            verdict = check_clue(text, used=used, **shown)
             hint = {"reason": verdict.reason, "message": verdict.message, "shared": verdict.shared}
             await self.push({"type": "hint", "text": text, **hint})
 

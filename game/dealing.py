@@ -1,6 +1,7 @@
 """Puts rounds on a table, and takes them off again."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
@@ -10,10 +11,11 @@ from django.db.models import QuerySet
 from crowd import sql
 from game import queues
 from game.models import Guess, Player, Round, Seat, Table
-from game.rules.targets import ROUNDS_PER_SET, Result, draw_targets, story_priority
+from game.rules.targets import ROUNDS_PER_SET, Result, draw_targets, story_counts
 from game.sitting import Sitting
 from stories.models import Story
 from stories.selectors import story_row
+from stories.services import change_story
 
 rng = random.SystemRandom()
 
@@ -54,9 +56,9 @@ def fill_set(sitting: Sitting, player: Player) -> None:
     study, rounds = sitting.study, sitting.rounds_of(player)
     if len(rounds) >= ROUNDS_PER_SET or any(round.deal_id == round.table_id for round in rounds):
         return
-    if study.is_open and not (queues.target_met(study) or queues.backlog_is_full(study)):
+    if study.is_open and queues.wants_rounds(study) and not queues.backlog_is_full(study):
         [story] = story_row(rounds[0].story_id, lock=True)
-        if story.status == Story.Status.ACTIVE:
+        if story.status == Story.Status.ACTIVE and story.priority is not None:
             _add_rounds(sitting, [player], story)
 
 
@@ -78,27 +80,15 @@ def leave_table(sitting: Sitting, player: Player) -> None:
     else:
         Round.objects.filter(table=player.table_id).update(table=None, guesser=None, answer="")
         [story] = story_row(rounds[0].story_id, lock=True)
-        _recount(sitting, story, results_of(story))
+        sitting.tally_change.update(recount(story))
     player.table_id = player.story_id = player.partner_id = player.deadline = None
     player.ready = player.blocked = False
     player.phase, player.notice = Player.Phase.AWAY, ""
 
 
-def results_of(story: Story) -> list[Result]:
-    return [Result(*row) for row in _results(story.pk)]
-
-
-def story_counts(names: Sequence[str], results: Sequence[Result]) -> dict[str, int | None]:
-    return {
-        "priority": story_priority(names, results),
-        "rounds_dealt": len(results),
-        "verified": sum(result.right > result.wrong for result in results),
-    }
-
-
 @sql.Prepared
 def _results(story: int) -> QuerySet[Round, Any]:
-    return Round.objects.filter(story=story, lapse="").values_list(*Result._fields)
+    return Round.objects.filter(story=story).values_list(*Result._fields)
 
 
 def _seat(sitting: Sitting, players: Sequence[Player], story_id: int) -> Table:
@@ -115,10 +105,8 @@ def _seat(sitting: Sitting, players: Sequence[Player], story_id: int) -> Table:
 
 def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> None:
     on_table = sitting.rounds_of(players[0])
-    results = results_of(story) if story.rounds_dealt else []
+    results = _results_of(story) if story.rounds_dealt else []
     targets = draw_targets(story.names, results, rng)[: ROUNDS_PER_SET - len(on_table)]
-    if not targets:
-        return
     # Sampled by the set, so that the stranger who reads the story gets a whole set to guess.
     recheck = Round.Recheck.SAMPLE if rng.random() < sitting.study.recheck_share else ""
     rounds = [
@@ -136,15 +124,17 @@ def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> No
     ]
     sql.insert(*rounds)
     on_table += rounds
-    _recount(sitting, story, results + [Result(target) for target in targets])
+    sitting.tally_change.update(recount(story, results + [Result(target) for target in targets]))
 
 
-def _recount(sitting: Sitting, story: Story, results: list[Result]) -> None:
-    verified_before, counts = story.verified, story_counts(story.names, results)
-    vars(story).update(counts)
-    sql.update(story, *counts)
-    if story.status == Story.Status.ACTIVE:
-        sitting.newly_verified += story.verified - verified_before
+def recount(story: Story, results: list[Result] | None = None) -> Counter[str]:
+    """Bring a locked story's counts up to date, and return the change to its study's totals."""
+    results = _results_of(story) if results is None else results
+    return change_story(story, **story_counts(story.names, results))
+
+
+def _results_of(story: Story) -> list[Result]:
+    return [Result(*row) for row in _results(story.pk)]
 
 
 def _recheck_if_too_good(player: Player, partner: Player, *, run: int) -> None:

@@ -59,20 +59,21 @@ class GiveClue(Move):
         _record(sitting, round, "clue", "clue_at", "max_story_words")
 
     def _check(self, sitting: Sitting, round: Round) -> None:
-        story, limit = sitting.story_of(sitting.actor), sitting.study.max_story_words
-        verdict = check_clue(self.text, story=story.text, names=story.names, max_story_words=limit)
-        reason, message = verdict.reason, verdict.message
-        # The same words twice would give the answer away without being read.
-        used = {other.clue.casefold() for other in sitting.rounds_of(sitting.actor)}
-        if verdict.ok and self.text.casefold() in used:
-            reason, message = "repeat", "That clue has been used. Please think of another."
-        if reason is None:
+        story = sitting.story_of(sitting.actor)
+        verdict = check_clue(
+            self.text,
+            story=story.text,
+            names=story.names,
+            max_story_words=sitting.study.max_story_words,
+            used=[other.clue for other in sitting.rounds_of(sitting.actor) if other.clue],
+        )
+        if verdict.reason is None:
             return
         if round.table_id:
             kept = round.refused_clues.values_list("text", flat=True)
             if self.text not in kept and len(kept) < REFUSED_CLUES_KEPT:
-                sql.insert(RefusedClue(round=round, text=self.text, reason=reason))
-        raise Refused(message, reason=reason)
+                sql.insert(RefusedClue(round=round, text=self.text, reason=verdict.reason))
+        raise Refused(verdict.message, reason=verdict.reason)
 
 
 class Skip(Move):
@@ -167,9 +168,10 @@ class ReportStory(Move):
         sql.insert(Report(story_id=player.story_id, player_id=player.pk, reason=self.reason))
         if Story.objects.filter(pk=player.story_id, status=Story.Status.ACTIVE).exists():
             set_story_status(story_id=player.story_id, status=Story.Status.REPORTED)
-        leave_table(sitting, player)
-        enter_lobby(sitting, player, wait=False)
-        player.notice = Player.Notice.REPORTED
+        for seated in sitting.players.values():
+            leave_table(sitting, seated)
+            enter_lobby(sitting, seated, wait=False)
+            seated.notice = Player.Notice.REPORTED
 
 
 class Leave(Move):

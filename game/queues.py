@@ -23,16 +23,22 @@ def target_met(study: Study) -> bool:
     return tally.verified >= study.expressions_per_story * tally.stories
 
 
+def wants_rounds(study: Study) -> bool:
+    """Undecided rounds count, or a crowd that arrives at once would overshoot the target."""
+    tally = tally_of(study)
+    return tally.verified + tally.undecided < study.expressions_per_story * tally.stories
+
+
 def next_story(study: Study, first: int, second: int = NOBODY, *, lock: bool) -> Story | None:
     """The neediest story new to both players. Past the target, only one that nobody has read."""
     story = _neediest_story.first(study.pk, first, second, lock=lock)
-    return None if story and story.priority != UNREAD and target_met(study) else story
+    return None if story and story.priority != UNREAD and not wants_rounds(study) else story
 
 
 def next_stored_clue(study: Study, player: int, *, lock: bool) -> Round | None:
     """Players' clues first. Imported ones are released anyway, so they only serve the target."""
     round = _first_stored_clue.first(study.pk, player, lock=lock)
-    return None if round and round.imported and target_met(study) else round
+    return None if round and round.imported and not wants_rounds(study) else round
 
 
 def work_remains(study: Study, player: int = NOBODY) -> bool:
@@ -57,14 +63,13 @@ def lock_rest_of_deal(story: int, deal: int) -> QuerySet[Round]:
 
 @Prepared
 def lock_waiting_player(study: int, *besides: int) -> QuerySet[Player]:
-    waiting = _present(study).filter(phase=Player.Phase.WAITING).exclude(pk__in=besides)
+    waiting = in_game(study).filter(phase=Player.Phase.WAITING).exclude(pk__in=besides)
     return _unlocked(waiting.order_by("?"))[:1]
 
 
 @Prepared
 def possible_partner(study: int, player: int) -> QuerySet[Player]:
-    phases = [Player.Phase.PRACTICE, Player.Phase.WAITING, Player.Phase.PLAYING]
-    return _present(study).filter(phase__in=phases).exclude(pk=player)[:1]
+    return in_game(study).exclude(pk=player)[:1]
 
 
 @Prepared
@@ -83,6 +88,7 @@ def _neediest_story(study: int, *players: int, lock: bool) -> QuerySet[Story]:
 def _first_stored_clue(study: int, player: int, *, lock: bool) -> QuerySet[Round]:
     seen = Seat.objects.filter(player=player, story=OuterRef("story"))
     clues = _stored_clues(study).filter(~Exists(seen)).exclude(story__writer=player)
+    clues = clues.filter(story__names__1__isnull=False)  # one name leaves nothing to guess
     clues = clues.order_by("imported", "rank")
     return (_unlocked(clues) if lock else clues)[:1]
 
@@ -96,8 +102,10 @@ def _stored_clues(study: int) -> QuerySet[Round]:
     return Round.objects.filter(study=study, stored=True, story__status=Story.Status.ACTIVE)
 
 
-def _present(study: int) -> QuerySet[Player]:
-    return Player.objects.filter(study=study).exclude(address="")
+def in_game(study: int) -> QuerySet[Player]:
+    """Only phases with a deadline, which also clears away the players of a killed process."""
+    phases = [Player.Phase.WAITING, Player.Phase.PLAYING]
+    return Player.objects.filter(study=study, phase__in=phases).exclude(address="")
 
 
 def _unlocked(rows: QuerySet[Row]) -> QuerySet[Row]:

@@ -1,5 +1,6 @@
 """One transaction's hold on a player, their partner and their table."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -45,7 +46,7 @@ class Sitting:
         self.now = timezone.now()
         self.players: dict[int, Player] = {}
         self.tables: dict[int, list[Round]] = {}
-        self.newly_verified = 0
+        self.tally_change: Counter[str] = Counter()
         self.going_alone: Player | None = None
         self.changed = False
         self._as_loaded: dict[int, dict[str, object]] = {}
@@ -99,8 +100,7 @@ class Sitting:
                 sql.update(player, *fields, "version")
                 self.changed = True
         # Last, because every table of the study waits for this one row.
-        if self.newly_verified:
-            add_to_tally(study_id=self.study.pk, verified=self.newly_verified)
+        add_to_tally(study_id=self.study.pk, change=self.tally_change)
 
 
 @contextmanager

@@ -14,19 +14,20 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one 
 
 
 class Commands(TyperGroup):
-    input_errors: tuple[type[Exception], ...] = (BadInput, OSError)
-
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
-        except self.input_errors as error:
-            say(f"Error: {error}")
+        except (BadInput, OSError) as error:
+            if isinstance(error, OSError) and error.filename:
+                say(f"Error: {error.filename}: {error.strerror}.")
+            else:
+                say(f"Error: {error}")
             raise typer.Exit(1) from None
 
 
-def new_app(summary: str, group: type[Commands] = Commands) -> typer.Typer:
+def new_app(summary: str) -> typer.Typer:
     return typer.Typer(
-        cls=group,
+        cls=Commands,
         help=summary,
         no_args_is_help=True,
         add_completion=False,
@@ -43,4 +44,10 @@ def show(result: Mapping[str, Any], *, as_json: bool) -> None:
         print(json.dumps(result), flush=True)
         return
     for key, value in result.items():
-        print(f"{key}: {round(value, 4) if isinstance(value, float) else value}", flush=True)
+        print(f"{key}: {_plain(value)}", flush=True)
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "(" + ", ".join(f"{key} {_plain(inner)}" for key, inner in value.items()) + ")"
+    return "none" if value is None else str(round(value, 4) if isinstance(value, float) else value)

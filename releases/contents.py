@@ -12,7 +12,7 @@ from typing import Any
 from django.db.models import Count
 
 from crowd.models import Study
-from game.models import RELEASED
+from game.models import RELEASED, VERIFIED
 from game.selectors import guess_accuracy
 from stories.models import SimilarityKey, Story
 from stories.selectors import story_row
@@ -46,6 +46,7 @@ def write_data(study: Study, folder: Path) -> dict[str, Any]:
         for split in Story.Split.values
         if split in counts
     }
+    limits = study.rounds.filter(VERIFIED, imported=False)
     return {
         "origin": study.origin,
         "splits": splits,
@@ -53,8 +54,9 @@ def write_data(study: Study, folder: Path) -> dict[str, Any]:
             "repeats": len(repeats),
             "reported": study.stories.exclude(status=Story.Status.ACTIVE).count(),
         },
+        "written_stories": study.stories.exclude(writer=None).count(),
         "imported_stories": study.stories.filter(writer=None).count(),
-        "max_story_words": study.max_story_words,
+        "max_story_words": sorted(limits.values_list("max_story_words", flat=True).distinct()),
         "accuracy": guess_accuracy(study),
     }
 

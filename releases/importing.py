@@ -9,13 +9,14 @@ from django.db import transaction
 from crowd.errors import Refused
 from crowd.models import Study
 from crowd.services import ensure_study
-from game.dealing import results_of, story_counts
+from game.dealing import recount
 from game.models import RELEASED, Round
-from game.rules.targets import Result
+from game.rules.targets import Result, story_counts
 from modelserver.jsonl import read_jsonl
 from modelserver.records import StoryRecord
+from modelserver.tasks.files import split_of_file
 from stories.models import Story
-from stories.services import add_stories, lock_stories
+from stories.services import add_stories, add_to_tally, lock_stories
 from stories.splits import split_for_new_group
 
 Expressions = Counter[tuple[str, str]]  # (text, target); two players may well say the same
@@ -29,8 +30,12 @@ def import_stories(
     origin = _agreed_origin(records, origin)
     with transaction.atomic():
         study = ensure_study(slug=slug, origin=origin, **{"target_stories": 0, **study_settings})
+        # Stories before the totals, in the game's own lock order.
+        list(study.stories.select_for_update(no_key=True).order_by("pk").values_list("pk"))
         lock_stories(study)
         stored = {story.public_id: story for story in study.stories.all()}
+        if stored:
+            _hold_out_by_file_name(records, path)
         new = {
             record.id: _new_story(study, record) for record in records if record.id not in stored
         }
@@ -49,9 +54,7 @@ def import_stories(
             ]
         Round.objects.bulk_create(rounds, batch_size=1000)
         for story in {r.story for r in rounds if r.story.public_id in stored}:
-            counts = story_counts(story.names, results_of(story))
-            del counts["verified"]  # imports add none, and the tally follows only the game
-            Story.objects.filter(pk=story.pk).update(**counts)
+            add_to_tally(study_id=study.pk, change=recount(story))
     return {"stories": len(new), "expressions": len(rounds)}
 
 
@@ -65,6 +68,13 @@ def _read(path: Path) -> list[StoryRecord]:
     if not records:
         raise Refused(f"{path} holds no stories.")
     return list(records.values())
+
+
+def _hold_out_by_file_name(records: list[StoryRecord], path: Path) -> None:
+    """As `train` reads it. Not for a study's first file, which would leave nothing to train on."""
+    if (split := split_of_file(path)) != "train":
+        for record in records:
+            record.split = record.split or split
 
 
 def _agreed_origin(records: list[StoryRecord], declared: str | None) -> str | None:
@@ -90,7 +100,7 @@ def _new_story(study: Study, record: StoryRecord) -> Story:
         names=record.names,
         group=record.group or record.id,
         split=record.split or "",
-        **story_counts(record.names, [Result(e.target) for e in record.expressions]),
+        **story_counts(record.names, [Result(e.target, imported=True) for e in record.expressions]),
     )
 
 

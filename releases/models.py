@@ -22,3 +22,6 @@ class Release(models.Model):
 
     def __str__(self) -> str:
         return f"{self.study.slug}-v{self.version}"
+
+    def is_stored(self) -> bool:
+        return bool(self.archive.name and self.archive.storage.exists(self.archive.name))

@@ -29,7 +29,7 @@ def make_release(*, study: Study) -> Release:
         if not splits:
             raise Refused(f"The study {study.slug!r} has no stories to release.")
         latest = study.releases.order_by("version").last()
-        if latest and latest.contents == contents:
+        if latest and latest.contents == contents and latest.is_stored():
             return latest
         release = Release(
             study=study,

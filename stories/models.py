@@ -37,6 +37,7 @@ class Story(models.Model):
     priority = models.PositiveSmallIntegerField(null=True, default=0)  # null: no more rounds
     rounds_dealt = models.PositiveIntegerField(default=0)
     verified = models.PositiveIntegerField("verified expressions", default=0)
+    undecided = models.PositiveIntegerField(default=0)  # rounds that may yet be verified
     rank = models.IntegerField(default=random_rank)
 
     class Meta:
@@ -53,6 +54,11 @@ class Story(models.Model):
 
     def __str__(self) -> str:
         return self.public_id
+
+    def tally_share(self) -> dict[str, int]:
+        """What the story adds to its study's `Tally`."""
+        share = {"stories": 1, "verified": self.verified, "undecided": self.undecided}
+        return share if self.status == self.Status.ACTIVE else {}
 
 
 class SimilarityKey(models.Model):
@@ -71,6 +77,7 @@ class Tally(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
     stories = models.IntegerField(default=0)
     verified = models.IntegerField(default=0)
+    undecided = models.IntegerField(default=0)
 
     def __str__(self) -> str:
         return f"{self.stories} stories, {self.verified} verified expressions"

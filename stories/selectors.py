@@ -51,7 +51,7 @@ def stories_by(writer: int) -> QuerySet[Story, tuple[int]]:
 def repeats_stored_story(study: Study, text: str, names: list[str]) -> bool:
     """A rehearsal looks only at itself; any other study at all that are no rehearsal."""
     shingles = shingles_of(text, names)
-    matches = SimilarityKey.objects.filter(key__in=similarity_keys(shingles))
+    matches = SimilarityKey.objects.filter(key__in=similarity_keys(text, names))
     if study.origin == Origin.BOT:
         matches = matches.filter(story__study=study)
     else:

@@ -1,17 +1,18 @@
 import random
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import F
 from django.utils import timezone
 
+from crowd import sql
 from crowd.models import Participant, Study, new_code
 from stories.checks import Problem, check_story
 from stories.models import Draft, SimilarityKey, Story, Tally
 from stories.names import draw_names
 from stories.selectors import may_write, open_draft, repeats_stored_story
-from stories.similarity import shingles_of, similarity_keys
+from stories.similarity import similarity_keys
 from stories.splits import split_for_new_group, split_sizes
 
 DRAFT_HOLD = timedelta(minutes=30)
@@ -25,10 +26,9 @@ def lock_stories(study: Study) -> None:
     Tally.objects.select_for_update(no_key=True).get_or_create(study=study)
 
 
-def add_to_tally(*, study_id: int, stories: int = 0, verified: int = 0) -> None:
-    Tally.objects.filter(study=study_id).update(
-        stories=F("stories") + stories, verified=F("verified") + verified
-    )
+def add_to_tally(*, study_id: int, change: Mapping[str, int]) -> None:
+    if any(change.values()):
+        sql.add(Tally, study_id, change)
 
 
 def start_draft(*, writer: Participant) -> Draft | None:
@@ -91,20 +91,26 @@ def add_stories(*, study: Study, stories: Sequence[Story]) -> None:
     """Store, index and count new stories. The caller holds `lock_stories`."""
     Story.objects.bulk_create(stories, batch_size=1000)
     keys = (
-        (story.pk, key)
-        for story in stories
-        for key in similarity_keys(shingles_of(story.text, story.names))
+        (story.pk, key) for story in stories for key in similarity_keys(story.text, story.names)
     )
-    # Twenty rows a story: building a model instance for each would triple an import's time.
+    # Thirty rows a story: building a model instance for each would triple an import's time.
     with connection.cursor() as cursor:
         table = SimilarityKey._meta.db_table
         cursor.executemany(f'INSERT INTO {table} (story_id, "key") VALUES (%s, %s)', list(keys))
-    add_to_tally(study_id=study.pk, stories=len(stories))
+    add_to_tally(study_id=study.pk, change={"stories": len(stories)})
 
 
 @transaction.atomic
 def set_story_status(*, story_id: int, status: str) -> None:
     story = Story.objects.select_for_update(no_key=True).get(pk=story_id)
-    change = (status == Story.Status.ACTIVE) - (story.status == Story.Status.ACTIVE)
-    Story.objects.filter(pk=story_id).update(status=status)
-    add_to_tally(study_id=story.study_id, stories=change, verified=change * story.verified)
+    add_to_tally(study_id=story.study_id, change=change_story(story, status=status))
+
+
+def change_story(story: Story, **values: object) -> Counter[str]:
+    """Update a locked story. The caller passes the result on to `add_to_tally`."""
+    before = story.tally_share()
+    vars(story).update(values)
+    sql.update(story, *values)
+    change = Counter(story.tally_share())
+    change.subtract(before)
+    return change

@@ -6,16 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from crowd.models import Study
-from game.dealing import story_counts
 from game.models import Guess, Player, Round, Seat
-from game.rules.targets import RETIRE_AFTER_ROUNDS, Result
+from game.rules.targets import RETIRE_AFTER_ROUNDS, Result, played, story_counts
 from modelserver.jobs.models import Job
 from releases.models import Release
-from stories.models import Draft, SimilarityKey, Story
-from stories.selectors import tally_of
+from stories.models import Draft, SimilarityKey, Story, Tally
 
 EXAMPLES = 10
 
@@ -24,7 +21,6 @@ def find_problems() -> list[str]:
     with _one_snapshot():
         found = {rule: list(rows.values_list("pk", flat=True)) for rule, rows in _broken_rows()}
         found |= _story_faults()
-        found["Studies whose running totals are off"] = _wrong_tallies()
     found["Releases whose archive is missing or changed"] = _damaged_releases()
     return [
         f"{rule}: {len(ids)} (id {', '.join(map(str, ids[:EXAMPLES]))})"
@@ -113,41 +109,39 @@ def _has_seat(player: str, story: str) -> Exists:
 
 def _story_faults() -> dict[str, list[int]]:
     results = defaultdict(list)
-    played: Counter[int] = Counter()
-    rounds = Round.objects.filter(lapse="")
-    for story_id, imported, *result in rounds.values_list("story", "imported", *Result._fields):
+    for story_id, *result in Round.objects.values_list("story", *Result._fields):
         results[story_id].append(Result(*result))
-        played[story_id] += not imported
     # A story's counts are brought up to date when its table is cleared.
     in_play = set(Round.objects.exclude(table=None).values_list("story", flat=True))
-    strangers, miscounted = [], []
+    strangers, miscounted, overplayed = [], [], []
+    totals: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for story in Story.objects.defer("text").iterator():
-        if any(result.target not in story.names for result in results[story.pk]):
+        own = results[story.pk]
+        totals[story.study_id].update(story.tally_share())
+        if any(result.target not in story.names for result in own):
             strangers.append(story.pk)
-        counts = story_counts(story.names, results[story.pk]).items()
+        counts = story_counts(story.names, own).items()
         if story.pk not in in_play and any(getattr(story, key) != value for key, value in counts):
             miscounted.append(story.pk)
+        if sum(not result.imported for result in played(own)) > RETIRE_AFTER_ROUNDS:
+            overplayed.append(story.pk)
+    kept = {
+        tally.pk: Counter(stories=tally.stories, verified=tally.verified, undecided=tally.undecided)
+        for tally in Tally.objects.all()
+    }
     return {
         "Stories with a target that is none of their names": strangers,
         "Stories whose counts differ from their rounds": miscounted,
-        "Stories played past their retirement": [
-            story_id for story_id, count in played.items() if count > RETIRE_AFTER_ROUNDS
+        "Stories played past their retirement": overplayed,
+        "Studies whose running totals are off": [
+            study for study in sorted({*totals, *kept}) if totals[study] != kept.get(study)
         ],
     }
 
 
-def _wrong_tallies() -> list[int]:
-    def is_wrong(study: Study) -> bool:
-        active, tally = study.stories.filter(status=Story.Status.ACTIVE), tally_of(study)
-        totals = active.aggregate(stories=Count("pk"), total=Sum("verified", default=0))
-        return totals != {"stories": tally.stories, "total": tally.verified}
-
-    return [study.pk for study in Study.objects.all() if is_wrong(study)]
-
-
 def _damaged_releases() -> list[int]:
     def is_intact(release: Release) -> bool:
-        if not release.archive.storage.exists(release.archive.name or ""):
+        if not release.is_stored():
             return False
         with release.archive.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == release.sha256

@@ -167,7 +167,7 @@ class Migration(migrations.Migration):
                 (
                     "suspicious_run",
                     models.PositiveIntegerField(
-                        default=20,
+                        default=16,
                         help_text="A pair with this many guesses, and no miss, has all its clues rechecked.",
                         validators=[
                             django.core.validators.MinValueValidator(4),

@@ -8,7 +8,7 @@ from game.rules.hints import hints_at_position, hints_at_spelling
 from game.rules.overlap import StoryWords, shared_words, story_words
 from game.rules.phrasing import phrase_line
 from game.rules.tokens import Token, tokenise
-from stories.words import APOSTROPHES, fold
+from stories.words import APOSTROPHES, fold, folded_words
 
 MAX_CLUE_CHARACTERS = 200
 
@@ -28,8 +28,10 @@ class Verdict:
         return self.reason is None
 
 
-def check_clue(clue: str, *, story: str, names: Sequence[str], max_story_words: int) -> Verdict:
-    """Apply the rules in order, and report the first that the clue breaks."""
+def check_clue(
+    clue: str, *, story: str, names: Sequence[str], max_story_words: int, used: Sequence[str] = ()
+) -> Verdict:
+    """Report the first rule that the clue breaks. `used` is the clues already on the table."""
     if len(clue) <= _MAX_READ_CHARACTERS and not any(map(str.isalpha, clue)):
         return Verdict("empty", "Type a description in words, such as “the tall one”.")
     if len(clue) > MAX_CLUE_CHARACTERS:
@@ -45,6 +47,9 @@ def check_clue(clue: str, *, story: str, names: Sequence[str], max_story_words: 
         return Verdict("not_description", advice, shared)
     if len(shared) > max_story_words:
         return Verdict("overlap", _overlap_advice(shared, max_story_words), shared)
+    # The same words twice would give the answer away without being read.
+    if used and folded_words(clue) in map(folded_words, used):
+        return Verdict("repeat", "That clue has been used. Please think of another.", shared)
     return Verdict(shared=shared)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 ROUNDS_PER_SET = 4
 RETIRE_AFTER_ROUNDS = 12
+RETIRE_AFTER_LAPSES = 16  # or a story that everyone skips would be served for ever
 UNREAD, THIN, UNEVEN, COVERED = range(4)
 
 
@@ -16,11 +17,17 @@ class Result(NamedTuple):
     target: str
     right: int = 0
     wrong: int = 0
+    lapse: str = ""  # why it got no clue, if it never will
+    imported: bool = False
+
+
+def played(results: Iterable[Result]) -> list[Result]:
+    return [result for result in results if not result.lapse]
 
 
 def expressions_by_name(results: Iterable[Result]) -> Counter[str]:
     """Rounds still undecided count, so that two tables do not fill the same gap."""
-    return Counter(result.target for result in results if result.right >= result.wrong)
+    return Counter(result.target for result in played(results) if result.right >= result.wrong)
 
 
 def draw_targets(names: Sequence[str], results: Sequence[Result], rng: random.Random) -> list[str]:
@@ -29,7 +36,7 @@ def draw_targets(names: Sequence[str], results: Sequence[Result], rng: random.Ra
     Independent uniform draws decide which rounds share a target. Only then do the least
     described characters take those places, in random order.
     """
-    size = min(ROUNDS_PER_SET, RETIRE_AFTER_ROUNDS - len(results))
+    size = min(ROUNDS_PER_SET, RETIRE_AFTER_ROUNDS - len(played(results)))
     pattern = [rng.randrange(len(names)) for _ in range(size)]
     places = sorted(set(pattern))
     described = expressions_by_name(results)
@@ -40,7 +47,9 @@ def draw_targets(names: Sequence[str], results: Sequence[Result], rng: random.Ra
 
 def story_priority(names: Sequence[str], results: Sequence[Result]) -> int | None:
     """Lower is served sooner; None means that the story takes no more rounds."""
-    if len(results) >= RETIRE_AFTER_ROUNDS or len(names) < 2:
+    rounds = len(played(results))
+    lapses = len(results) - rounds
+    if rounds >= RETIRE_AFTER_ROUNDS or lapses >= RETIRE_AFTER_LAPSES or len(names) < 2:
         return None
     if not results:
         return UNREAD
@@ -48,3 +57,13 @@ def story_priority(names: Sequence[str], results: Sequence[Result]) -> int | Non
     if described.total() < 2:
         return THIN
     return UNEVEN if len(described) < len(names) else COVERED
+
+
+def story_counts(names: Sequence[str], results: Sequence[Result]) -> dict[str, int | None]:
+    """What a story's row keeps about its rounds."""
+    return {
+        "priority": story_priority(names, results),
+        "rounds_dealt": len(results),
+        "verified": sum(result.right > result.wrong for result in results),
+        "undecided": sum(r.right == r.wrong and not r.imported for r in played(results)),
+    }

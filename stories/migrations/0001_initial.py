@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ),
                 ("stories", models.IntegerField(default=0)),
                 ("verified", models.IntegerField(default=0)),
+                ("undecided", models.IntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -71,6 +72,7 @@ class Migration(migrations.Migration):
                     "verified",
                     models.PositiveIntegerField(default=0, verbose_name="verified expressions"),
                 ),
+                ("undecided", models.PositiveIntegerField(default=0)),
                 ("rank", models.IntegerField(default=stories.models.random_rank)),
                 (
                     "study",

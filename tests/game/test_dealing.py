@@ -30,7 +30,7 @@ def guess_stored(study, *, right):
 
 
 def test_stored_clues_are_served_only_with_those_drawn_with_them():
-    study = make_study(1)
+    study = make_study(1, expressions_per_story=8)
     describers = [seat_alone(study), seat_alone(study)]
     deals = [person.todo("describe") for person in describers]
     for person in describers:
@@ -108,3 +108,27 @@ def test_a_story_retires_after_twelve_guessed_rounds():
     for _ in range(3):
         play_story(*seat_pair(study), right=False)
     assert (Guess.objects.count(), target_met(study), work_remains(study)) == (12, False, False)
+
+
+def test_a_crowd_that_arrives_at_once_does_not_overshoot_the_target():
+    study = make_study(2)
+    crowd = [seat_alone(study) for _ in range(4)]
+    assert [person.view["phase"] for person in crowd] == ["playing"] * 2 + ["no_work"] * 2
+    crowd[0].send("leave")
+    crowd[3].go_on(alone=True)
+    assert crowd[3].view["phase"] == "playing"
+
+
+def test_a_story_that_everyone_walks_away_from_retires():
+    study = make_study(1)
+    for _ in range(4):
+        assert work_remains(study)
+        seat_alone(study).send("leave")
+    assert not work_remains(study)
+
+
+def test_a_story_with_one_name_is_not_played(tmp_path):
+    study = make_study()
+    file = write_lines(tmp_path / "in.jsonl", [record("a", names=["Boris"])])
+    import_stories(path=file, slug=study.slug)
+    assert not work_remains(study)

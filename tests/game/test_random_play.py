@@ -7,7 +7,8 @@ import pytest
 from django.db import connection
 
 from game.models import Guess, Player
-from tests.support.world import Person, make_study
+from releases.importing import import_stories
+from tests.support.world import Person, make_study, record, write_lines
 from webapp.audit import find_problems
 
 
@@ -56,7 +57,7 @@ def test_notices_keep_every_screen_equal_to_a_fresh_view(seed):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_simultaneous_moves_neither_deadlock_nor_corrupt():
+def test_simultaneous_moves_neither_deadlock_nor_corrupt(tmp_path):
     study = busy_study()
     people = [Person(study) for _ in range(8)]
 
@@ -68,7 +69,17 @@ def test_simultaneous_moves_neither_deadlock_nor_corrupt():
         finally:
             connection.close()
 
-    with ThreadPoolExecutor(len(people)) as pool:
+    def import_more():
+        lines = [record(s.public_id, story=s.text) for s in study.stories.all()]
+        for number in range(5):
+            for line in lines:
+                line["expressions"][0]["text"] = f"the number {number}"
+            import_stories(path=write_lines(tmp_path / "in.jsonl", lines), slug=study.slug)
+        connection.close()
+
+    with ThreadPoolExecutor(len(people) + 1) as pool:
+        importing = pool.submit(import_more)
         list(pool.map(play, range(len(people))))
+        importing.result()
     assert Guess.objects.count() > 20
     assert find_problems() == []

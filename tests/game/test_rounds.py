@@ -48,7 +48,7 @@ def test_no_target_reaches_the_guesser_before_the_guess():
 
 
 def test_each_player_has_an_order_of_names_that_survives_a_reload():
-    study = make_study(1)
+    study = make_study(1, expressions_per_story=12)
     people = [seat_alone(study) for _ in range(3)] + [seat_alone(make_study(1)) for _ in range(9)]
     orders = [person.view["names"] for person in people]
     assert len(set(map(tuple, orders))) > 3
@@ -95,9 +95,9 @@ def test_refused_clues_are_kept_once_and_the_round_stays_open():
     first, second, *_ = ann.todo("describe")
     assert ann.describe(first, "the friend of Boris") == ann.describe(first, "the friend of Boris")
     ann.describe(first, "the night owl")
-    assert ann.describe(second, "The  Night owl") == "repeat"
+    assert ann.describe(second, "The  Night owl!") == "repeat"
     kept = RefusedClue.objects.order_by("pk").values_list("text", "reason")
-    assert list(kept) == [("the friend of Boris", "name"), ("The Night owl", "repeat")]
+    assert list(kept) == [("the friend of Boris", "name"), ("The Night owl!", "repeat")]
     assert second in ann.todo("describe")
 
 
@@ -118,17 +118,14 @@ def test_a_game_is_several_stories_with_one_partner():
     assert (tally_of(study).verified, Guess.objects.filter(correct=False).count()) == (4, 4)
 
 
-def test_a_reported_story_is_held_back_and_the_reporter_moves_on():
-    study = make_study(2)
-    ann, bob = seat_pair(study)
+def test_a_reported_story_is_held_back_and_both_players_get_another():
+    ann, bob = seat_pair(make_study(3))
     reported = ann.view["story"]
+    ann.describe_all()
     ann.send("report", table=ann.view["table"], reason="personal")
     assert Story.objects.get(text=reported).status == "reported"
-    assert ann.view["story"] != reported
-    assert (ann.view["stories_done"], bob.view["notice"]) == (0, "partner_left")
-    bob.describe_all()
-    bob.send("leave")
-    assert seat_alone(study).view["story"] != reported
+    assert reported not in (ann.view["story"], bob.view["story"])
+    assert (bob.view["notice"], bob.view["stories_done"], bob.todo("guess")) == ("reported", 0, [])
 
 
 def test_reports_are_limited():

@@ -11,6 +11,7 @@ from releases.models import Release
 from releases.services import copy_release, make_release
 from stories.services import set_story_status
 from tests.support.world import (
+    change,
     make_story,
     make_study,
     play_story,
@@ -109,3 +110,16 @@ def test_an_empty_study_and_a_damaged_archive_are_refused(export, files):
     (files / release.archive.name).write_bytes(b"cut short")
     with pytest.raises(Refused, match="checksum"):
         export(release.study)
+
+
+def test_the_card_gives_the_word_limit_that_the_clues_met():
+    study = make_study(1, max_story_words=5, stories_per_game=1)
+    play_story(*seat_pair(study))
+    change(study, max_story_words=0)
+    assert "at most 5 of" in make_release(study=study).card
+
+
+def test_a_lost_archive_does_not_block_a_new_release():
+    lost = make_release(study=make_study(1))
+    lost.archive.delete(save=False)
+    assert make_release(study=lost.study).version == 2

@@ -112,3 +112,11 @@ def test_any_bytes_are_read_or_refused_with_a_line_number(tmp_path, content):
         assert all(line.names for _, line in read_jsonl(file, StoryRecord))
     except BadInput as error:
         assert ", line " in str(error)
+
+
+def test_a_dev_file_that_joins_a_study_stays_out_of_training(tmp_path):
+    for name in ("train", "dev"):
+        lines = [record(f"{name}{n}") for n in range(10)]
+        import_stories(path=write_lines(tmp_path / f"{name}.jsonl", lines), slug="s")
+    splits = Counter((story.public_id[:-1], story.split) for story in Story.objects.all())
+    assert (splits["train", "train"], splits["dev", "validation"]) == (8, 10)

@@ -10,7 +10,9 @@ from game.rules.scoring import story_points
 from game.rules.targets import COVERED, THIN, UNEVEN, UNREAD, Result, draw_targets, story_priority
 
 NAMES = list("ABCD")
-results = st.builds(Result, st.sampled_from(NAMES), st.integers(0, 2), st.integers(0, 2))
+results = st.builds(
+    Result, st.sampled_from(NAMES), st.integers(0, 2), st.integers(0, 2), st.just("")
+)
 
 
 def pattern(targets):
@@ -43,6 +45,8 @@ def test_the_least_described_characters_fill_the_pattern(earlier, rng):
         (NAMES, [Result("A", 1, 0), Result("B", 1, 0)], UNEVEN),
         (NAMES, [Result(name, 1, 0) for name in NAMES], COVERED),
         (NAMES, [Result("A", 0, 1)] * 12, None),
+        (NAMES, [Result("A", lapse="skipped")] * 15, THIN),
+        (NAMES, [Result("A", lapse="skipped")] * 16, None),
         (["A"], [], None),
     ],
 )

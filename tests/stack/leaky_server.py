@@ -8,12 +8,13 @@ from webapp.database import open_database
 open_database()
 
 from game import dealing, snapshot  # noqa: E402
+from game.rules.targets import played  # noqa: E402
 
 honest_round_view = snapshot._round_view
 
 
 def four_different_targets(names, results, rng):
-    return rng.sample(names, 4)[: 12 - len(results)]
+    return rng.sample(names, 4)[: 12 - len(played(results))]
 
 
 def target_in_the_frame(round, player):
@@ -21,7 +22,7 @@ def target_in_the_frame(round, player):
 
 
 def targets_from_the_top_of_the_alphabet(names, results, rng):
-    return [rng.choice(sorted(names)[:2]) for _ in range(min(4, 12 - len(results)))]
+    return [rng.choice(sorted(names)[:2]) for _ in range(min(4, 12 - len(played(results))))]
 
 
 if os.environ["LEAK"] == "frame":

@@ -25,10 +25,13 @@ def import_file(
     with database():
         from crowd.selectors import study_named
         from releases.importing import import_stories
+        from stories.splits import split_sizes
 
         say(f"Importing {file}…")
         added = import_stories(path=file, slug=study, origin=origin)
-        show({**added, "origin": study_named(study).origin}, as_json=as_json)
+        into = study_named(study)
+        say(f"The study is labelled: {into.get_origin_display()}.")
+        show({**added, "origin": into.origin, "splits": split_sizes(into)}, as_json=as_json)
 
 
 def export(

@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from unfold.admin import TabularInline
 from unfold.decorators import display
 
-from game.models import Guess, RefusedClue, Report, Round
+from game.models import Guess, RefusedClue, Round
 from stories.models import Story
 from stories.services import set_story_status
 from webapp.console.base import ConsoleAdmin
@@ -37,11 +37,6 @@ class RoundInline(Listed):
     fields = readonly_fields = ["target", "clue", round_status, "right", "wrong"]
 
 
-class ReportInline(Listed):
-    model = Report
-    fields = readonly_fields = ["reason", "player", "made_at"]
-
-
 class GuessInline(Listed):
     model = Guess
     fields = readonly_fields = ["name", "correct", "mode", "guesser", "made_at"]
@@ -62,7 +57,7 @@ class StoryAdmin(ConsoleAdmin):
     fields = readonly_fields = [
         *("text", "characters", "status", "study", "public_id", "writer", "split", "created_at")
     ]
-    inlines = [RoundInline, ReportInline]
+    inlines = [RoundInline]
     change_form_outer_before_template = "console/story.html"
 
     @admin.display(description="Story")

@@ -8,7 +8,7 @@ from django.urls import URLPattern, reverse
 
 from crowd.errors import Refused
 from crowd.models import Participant, Study
-from game.queues import backlog
+from game.queues import backlog, in_game
 from game.selectors import guess_accuracy
 from releases.services import make_release
 from stories.models import Story
@@ -104,7 +104,7 @@ class StudyAdmin(ConsoleAdmin):
     def _progress(self, study: Study) -> dict[str, Any]:
         return totals(study) | {
             "participants": study.participants.count(),
-            "online": study.players.exclude(address="").exclude(phase="finished").count(),
+            "online": in_game(study.pk).count(),
             "backlog": backlog(study.pk).count(),
             "reported": study.stories.filter(status=Story.Status.REPORTED).count(),
             "accuracy": guess_accuracy(study),

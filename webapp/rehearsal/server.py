@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import psutil
+from django.conf import settings
 
 from crowd.errors import Refused
 
@@ -51,10 +52,10 @@ def own_server() -> Iterator[str]:
 
 
 class CpuMeter:
-    """The CPU time of the processes that listen at a URL, if they are on this machine."""
+    """The CPU time of the web processes at a URL and their Celery workers, on this machine."""
 
     def __init__(self, url: str) -> None:
-        self.processes = _listeners(url)
+        self.processes = _server_processes(url)
         self.before = self._read()
 
     def seconds(self) -> float | None:
@@ -68,14 +69,22 @@ class CpuMeter:
         return None
 
 
-def _listeners(url: str) -> list[psutil.Process]:
+def _server_processes(url: str) -> list[psutil.Process]:
     address = urlsplit(url)
     if address.hostname not in ("localhost", "127.0.0.1", "::1"):
         return []
-    found = []
+    web, workers = [], []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             sockets = process.net_connections("tcp")
             if any(s.status == psutil.CONN_LISTEN and s.laddr[1] == address.port for s in sockets):
-                found.append(process)
-    return found
+                web.append(process)
+            elif _is_our_worker(process):
+                workers.append(process)
+    return web and web + workers
+
+
+def _is_our_worker(process: psutil.Process) -> bool:
+    command = " ".join(process.cmdline())
+    is_celery = settings.REDIS_URL and "celery" in command and "webapp" in command
+    return bool(is_celery and process.environ().get("REDIS_URL") == settings.REDIS_URL)

@@ -113,6 +113,7 @@ function drawDescribe(changed) {
   setText("skip", view.skips_left ? `Skip (${view.skips_left} left)` : "");
   if (!changed) return;
   $("target").textContent = task.target;
+  $("again").hidden = !view.rounds.some((round) => round.clue && round.target === task.target);
   $("limit").textContent = view.max_story_words ? `at most ${say.plural(view.max_story_words, "word")}` : "no words";
   $("clue").value = sessionStorage.getItem(draftKey()) ?? "";
   askForHint();
@@ -220,4 +221,10 @@ $("resume").onclick = () => goOn(view.phase === "waiting");
 for (const button of document.querySelectorAll(".stay")) button.onclick = () => send({ type: "stay" });
 confirmThen("report", (reason) => ({ type: "report", table: view.table, reason }));
 confirmThen("leave", () => ({ type: "leave" }));
+// On a small screen a story can push the task out of sight.
+new IntersectionObserver((entries) => {
+  const { isIntersecting, boundingClientRect } = entries.at(-1);
+  $("jump").hidden = isIntersecting || boundingClientRect.top <= 0;
+}, { rootMargin: "0px 0px -60px" }).observe($("task"));
+$("jump").onclick = () => $("task").scrollIntoView({ block: "end" });
 setInterval(tick, 500);

@@ -16,7 +16,7 @@ export const PAUSES = {
 const NOTICES = {
   partner_left: "Your partner has moved on. ",
   partner_slow: "Your last partner took a while, so you moved on. ",
-  reported: "Thank you for the report. ",
+  reported: "The last story was reported, and the researchers will look at it. ",
 };
 
 export const plural = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
@@ -37,7 +37,7 @@ export function mode(view) {
 export function summary(round, view) {
   const { target, answer } = round;
   const clue = `“${round.clue}”`;
-  const later = view.phase === "practice" ? "would do nicely" : "is kept for a later player";
+  const later = view.phase === "practice" ? "keeps the rules" : "is kept for a later player";
   return {
     describe: {
       needs_clue: ["✎", `Describe ${target}.`],
@@ -69,11 +69,13 @@ export function between(view, awaitingClue) {
   if (view.ready) return ["Waiting for your partner", "", ""];
   const swept = view.rounds.length === 4 && view.rounds.every((round) => round.state === "right");
   const last = view.stories_done + 1 >= view.stories_per_game;
-  const points = view.points ? `${view.points} points on this story.` : "";
+  const stored = view.rounds.filter((round) => round.state === "stored").length;
+  const later = stored ? ` You left ${plural(stored, "clue")} for later players; the finish page shows how many were guessed.` : "";
+  const points = `${view.points} points on this story.${later}`;
   return [swept ? "A clean sweep!" : "Story done", points, last ? "Finish" : "Next story"];
 }
 
 export function hint({ reason, message, shared }, limit) {
   if (reason) return message;
-  return shared.length ? `✓ Fine. Story words: ${shared.join(", ")} (${shared.length} of ${limit}).` : "✓ Fine.";
+  return shared.length ? `✓ Allowed. Story words: ${shared.join(", ")} (${shared.length} of ${limit}).` : "✓ Allowed.";
 }

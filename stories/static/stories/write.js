@@ -28,5 +28,5 @@ box.addEventListener("htmx:afterRequest", ({ detail }) => {
 form.addEventListener("submit", (event) => {
   if (navigator.onLine) return;
   event.preventDefault();
-  status.textContent = OFFLINE;
+  status.textContent = "Not sent: there is no connection. Your draft is safe; send it again when you are back online.";
 });
