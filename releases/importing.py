@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from hashlib import sha256
 from pathlib import Path
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from crowd.errors import Refused
 from crowd.models import Study
@@ -55,7 +55,16 @@ def import_stories(
         Round.objects.bulk_create(rounds, batch_size=1000)
         for story in {r.story for r in rounds if r.story.public_id in stored}:
             add_to_tally(study_id=study.pk, change=recount(story))
+    if rounds or new:
+        _refresh_statistics()
     return {"stories": len(new), "expressions": len(rounds)}
+
+
+def _refresh_statistics() -> None:
+    """Until autovacuum comes by, Postgres would plan hand-outs for empty tables."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {Story._meta.db_table}, {Round._meta.db_table}")
 
 
 def _read(path: Path) -> list[StoryRecord]:

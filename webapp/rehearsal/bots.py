@@ -54,6 +54,8 @@ class Writer(Bot):
 
 
 class PlayerBot(Bot):
+    ran_out_of_work = False
+
     async def play(self, guesser: Guesser, *, alone: bool, drops_after: int | None) -> None:
         """Play one game, or vanish without a word after `drops_after` moves."""
         self.guesser, self.alone = guesser, alone
@@ -85,6 +87,7 @@ class PlayerBot(Bot):
     async def _move(self, view: View) -> None:
         round = open_round(view)
         if view["phase"] == "no_work":
+            self.ran_out_of_work = True
             await self.connection.move("leave")
         elif round is None:
             await self.connection.move("next", table=view["table"], alone=self.alone)

@@ -13,6 +13,8 @@ from webapp.rehearsal import prose
 SLIP_SHARE = 0.1
 PRIOR = 10  # imagined hits for each cue, so that a rare one does not outvote the rest
 
+Cue = tuple[object, ...]
+
 
 class Guesser(Protocol):
     def guess(self, view: View, round: View, rng: random.Random) -> str: ...
@@ -39,11 +41,14 @@ class Blind:
     """
 
     def __init__(self) -> None:
-        self.offered: Counter[tuple[object, ...]] = Counter()
-        self.was_target: Counter[tuple[object, ...]] = Counter()
+        self.offered: Counter[Cue] = Counter()
+        self.was_target: Counter[Cue] = Counter()
+        self.lessons: dict[int, list[Cue]] = {}
 
     def guess(self, view: View, round: View, rng: random.Random) -> str:
         names = view["names"]
+        # On a recheck, what another bot learned from this very round would be a leak of their own.
+        self.was_target.subtract(self.lessons.pop(round["id"], []))
 
         def odds(name: str) -> float:
             cues = _cues(view, round, name)
@@ -56,12 +61,12 @@ class Blind:
 
     def learn(self, view: View, round: View, target: str) -> None:
         for name in view["names"]:
-            for cue in _cues(view, round, name):
-                self.offered[cue] += 1
-                self.was_target[cue] += name == target
+            self.offered.update(_cues(view, round, name))
+        self.lessons[round["id"]] = list(_cues(view, round, target))
+        self.was_target.update(self.lessons[round["id"]])
 
 
-def _cues(view: View, round: View, name: str) -> Iterator[tuple[object, ...]]:
+def _cues(view: View, round: View, name: str) -> Iterator[Cue]:
     names, rounds, story = view["names"], view["rounds"], view["story"]
     seen = [other["target"] for other in rounds if other is not round and other["target"]]
     own = [other["target"] for other in rounds if other["role"] == "describe"]

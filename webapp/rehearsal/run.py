@@ -15,7 +15,8 @@ from django.utils import timezone
 from crowd.errors import Refused
 from crowd.models import Origin, Study
 from crowd.services import ensure_study
-from game.queues import work_remains
+from game.queues import backlog, work_remains
+from game.rules.targets import RETIRE_AFTER_ROUNDS, ROUNDS_PER_SET
 from game.threads import in_thread
 from modelserver.commandline import say
 from stories.models import Draft
@@ -73,6 +74,15 @@ def _prepare_study(slug: str, plan: Plan) -> Study:
     return study
 
 
+def _players_wanted(study: Study) -> int:
+    if not work_remains(study):
+        return 0
+    tally = tally_of(study)
+    missing = max(0, study.expressions_per_story * tally.stories - tally.verified)
+    room = RETIRE_AFTER_ROUNDS * study.stories.filter(priority__isnull=False).count()
+    return 2 + 2 * (min(missing, room) + backlog(study.pk).count()) // ROUNDS_PER_SET
+
+
 class Rehearsal:
     def __init__(self, study: Study, plan: Plan, server_url: str) -> None:
         self.study, self.plan, self.server_url = study, plan, server_url
@@ -83,7 +93,7 @@ class Rehearsal:
         self.unwritten = plan.stories
         self.failures = 0
         self.looking, self.looked_at = asyncio.Lock(), 0.0
-        self.has_work = self.in_play = True
+        self.playing, self.wanted, self.in_play = 0, plan.players, True
 
     async def run(self) -> float | None:
         """Returns the server's CPU seconds for the game."""
@@ -105,31 +115,40 @@ class Rehearsal:
                 await Writer(*parts).write(stories, loses_connection=self._chance(self.plan.drop))
 
     async def _keep_playing(self) -> None:
+        """Every seat is filled once. After that, as a recruiter would, only as work needs."""
+        await self._play_a_game()
         while self.failures < FAILURES_IN_A_ROW:
             await self._look_for_work()
-            if self.has_work:
-                moves = self.rng.randrange(4 * self.study.stories_per_game)
-                async with self._participant() as parts:
-                    await PlayerBot(*parts).play(
-                        self.guesser,
-                        alone=self._chance(self.plan.solo),
-                        drops_after=moves if self._chance(self.plan.drop) else None,
-                    )
-            elif self.in_play:  # what is on the tables may yet come back
+            if self.playing < self.wanted:
+                await self._play_a_game()
+            elif self.wanted or self.in_play:  # what is on the tables may yet come back
                 await asyncio.sleep(POLL_SECONDS)
             else:
                 return
 
+    async def _play_a_game(self) -> None:
+        moves = self.rng.randrange(ROUNDS_PER_SET * self.study.stories_per_game)
+        self.playing += 1
+        async with self._participant() as parts:
+            bot = PlayerBot(*parts)
+            await bot.play(
+                self.guesser,
+                alone=self._chance(self.plan.solo),
+                drops_after=moves if self._chance(self.plan.drop) else None,
+            )
+            if bot.ran_out_of_work:  # so nobody more is sent in before the next look
+                self.wanted, self.in_play = 0, True
+        self.playing -= 1
+
     async def _look_for_work(self) -> None:
-        def look() -> tuple[bool, bool]:
+        def look() -> tuple[bool, int]:
             self.study.refresh_from_db()
-            in_play = self.study.players.filter(phase="playing").exists()
-            return work_remains(self.study), in_play
+            return self.study.players.filter(phase="playing").exists(), _players_wanted(self.study)
 
         async with self.looking:
-            if time.monotonic() - self.looked_at > POLL_SECONDS / 5:
+            if time.monotonic() - self.looked_at > POLL_SECONDS:
                 with suppress(DatabaseError):  # an outage, which the bots wait out
-                    self.has_work, self.in_play = await in_thread(look)
+                    self.in_play, self.wanted = await in_thread(look)
                 self.looked_at = time.monotonic()
 
     @asynccontextmanager
