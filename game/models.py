@@ -126,7 +126,10 @@ class Round(models.Model):
         indexes = [
             models.Index(
                 fields=["study", "imported", "rank"], condition=Q(stored=True), name="stored_clues"
-            )
+            ),
+            models.Index(
+                fields=["study"], condition=Q(stored=True, imported=False), name="backlog"
+            ),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(clue="") | Q(lapse=""), name="clue_or_lapse"),

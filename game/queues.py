@@ -48,8 +48,7 @@ def work_remains(study: Study, player: int = NOBODY) -> bool:
 
 
 def backlog(study_id: int) -> QuerySet[Round]:
-    # "IN", because SQLite uses no index for "NOT imported".
-    return _stored_clues(study_id).filter(imported__in=[False])
+    return _stored_clues(study_id).filter(imported=False)
 
 
 def backlog_is_full(study: Study) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import lru_cache
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from game.models import RELEASED, VERIFIED
 from game.selectors import guess_accuracy
 from stories.models import SimilarityKey, Story
 from stories.selectors import story_row
-from stories.similarity import Shingles, nearly_same, shingles_of
+from stories.similarity import SUSPICIOUS_KEYS, Shingles, nearly_same, shingles_of
 
 STORIES_PER_QUERY = 2000
 # Many stories share a key only through stock phrases; a real repeat shares rarer keys too.
@@ -106,13 +107,15 @@ def _repeats_across_splits(study: Study) -> set[int]:
 
     earlier: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
     repeats = set()
-    for story_id, split, key in contested.values_list("story", "story__split", "key"):
-        rivals = (other for other, other_split in earlier[key] if other_split != split)
-        if story_id in repeats or any(
-            other not in repeats and nearly_same(shingles(story_id), shingles(other))
-            for other in rivals
-        ):
+    rows = contested.values_list("story", "story__split", "key").iterator()
+    for (story_id, split), own_rows in groupby(rows, key=lambda row: row[:2]):
+        holders = [earlier[key] for *_, key in own_rows]
+        rivals = Counter(other for other, its_split in chain(*holders) if its_split != split)
+        suspects = (other for other, shared in rivals.items() if shared >= SUSPICIOUS_KEYS)
+        if any(nearly_same(shingles(story_id), shingles(other)) for other in suspects):
             repeats.add(story_id)
-        elif len(earlier[key]) < RIVALS_PER_KEY:
-            earlier[key].append((story_id, split))
+            continue
+        for of_one_key in holders:
+            if len(of_one_key) < RIVALS_PER_KEY:
+                of_one_key.append((story_id, split))
     return repeats

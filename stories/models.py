@@ -62,7 +62,7 @@ class Story(models.Model):
 
 
 class SimilarityKey(models.Model):
-    """Stories that nearly repeat each other share one of these; see `similarity`."""
+    """Stories that nearly repeat each other share some of these; see `similarity`."""
 
     story = models.ForeignKey(Story, models.CASCADE, related_name="similarity_keys")
     key = models.BigIntegerField(db_index=True)

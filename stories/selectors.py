@@ -4,7 +4,7 @@ from django.utils import timezone
 from crowd.models import Origin, Participant, Study
 from crowd.sql import Prepared
 from stories.models import Draft, SimilarityKey, Story, Tally
-from stories.similarity import nearly_same, shingles_of, similarity_keys
+from stories.similarity import SUSPICIOUS_KEYS, nearly_same, shingles_of, similarity_keys
 
 LIKELIEST_REPEATS = 20
 
@@ -56,7 +56,8 @@ def repeats_stored_story(study: Study, text: str, names: list[str]) -> bool:
         matches = matches.filter(story__study=study)
     else:
         matches = matches.exclude(story__study__origin=Origin.BOT)
-    likeliest = matches.values("story").annotate(shared=Count("id")).order_by("-shared")
+    likeliest = matches.values("story").annotate(shared=Count("id"))
+    likeliest = likeliest.filter(shared__gte=SUSPICIOUS_KEYS).order_by("-shared")
     suspects = Story.objects.filter(pk__in=likeliest.values("story")[:LIKELIEST_REPEATS])
     return any(
         nearly_same(shingles, shingles_of(*suspect))

@@ -16,6 +16,7 @@ BANDS = 20
 HASHES_PER_BAND = 3
 RUN_WORDS = 10
 KEEP_ONE_RUN_IN = 8
+SUSPICIOUS_KEYS = 2  # one shared key is usually a stock phrase
 REPEAT_SHARE = 0.5
 
 Shingles = frozenset[str]

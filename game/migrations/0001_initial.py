@@ -406,6 +406,14 @@ class Migration(migrations.Migration):
                 name="stored_clues",
             ),
         ),
+        migrations.AddIndex(
+            model_name="round",
+            index=models.Index(
+                condition=models.Q(("imported", False), ("stored", True)),
+                fields=["study"],
+                name="backlog",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="round",
             constraint=models.CheckConstraint(

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from stories.similarity import nearly_same, shingles_of, similarity_keys
+from stories.similarity import SUSPICIOUS_KEYS, nearly_same, shingles_of, similarity_keys
 from tests.support.world import NAMES
 from webapp.rehearsal.prose import write_story
 
@@ -16,13 +16,14 @@ def edited(words, rng):
 
 
 @pytest.mark.parametrize("disguise", [padded, edited])
-def test_disguised_copies_share_a_key_and_are_nearly_the_same(disguise):
+def test_disguised_copies_share_keys_and_are_nearly_the_same(disguise):
     rng, found = random.Random(0), 0
     for _ in range(200):
         text = write_story(NAMES, rng)
         copy = " ".join(disguise(text.split(), rng))
         assert nearly_same(shingles_of(text, NAMES), shingles_of(copy, NAMES))
-        found += bool(set(similarity_keys(text, NAMES)) & set(similarity_keys(copy, NAMES)))
+        shared = set(similarity_keys(text, NAMES)) & set(similarity_keys(copy, NAMES))
+        found += len(shared) >= SUSPICIOUS_KEYS
     assert found >= 196
 
 

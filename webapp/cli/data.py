@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 import typer
 
 from modelserver.commandline import JsonFlag, say, show
-from webapp.cli.session import database
+from webapp.cli.startup import database
 
 StudyName = Annotated[str, typer.Option(help="The study's short name.")]
 

@@ -5,7 +5,7 @@ import typer
 
 from modelserver.commandline import JsonFlag, show
 from webapp.cli.data import StudyName
-from webapp.cli.session import allow_many_sockets, database
+from webapp.cli.startup import allow_many_sockets, database
 
 
 def rehearse(

@@ -5,7 +5,7 @@ import typer
 
 from modelserver.commandline import JsonFlag, show
 from modelserver.errors import BadInput
-from webapp.cli.session import allow_many_sockets, database
+from webapp.cli.startup import allow_many_sockets, database
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 STUDIES_LISTED = 5
