@@ -18,9 +18,10 @@ def do_something(person, rng):
         person.todo("guess"),
         person.view["table"],
     )
+    names = person.view.get("names", ["Nobody"])  # another thread may change the view
     choices = [
         (20 * bool(describing), lambda: person.describe(describing[0])),
-        (20 * bool(guessing), lambda: person.guess(guessing[0], rng.choice(person.view["names"]))),
+        (20 * bool(guessing), lambda: person.guess(guessing[0], rng.choice(names))),
         (1 * bool(describing), lambda: person.send("skip", round=describing[0])),
         (0.3 * bool(table), lambda: person.send("report", table=table, reason="nonsense")),
         (8, lambda: person.go_on(alone=rng.random() < 0.1)),

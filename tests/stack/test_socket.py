@@ -60,7 +60,7 @@ def test_malformed_frames_are_answered_and_play_goes_on(study_url):
 
 def test_nothing_is_lost_when_the_server_is_killed_mid_game(install):
     port = free_port()
-    bots = ["--study", "s", "--players", 6, "--stories", 20, "--think", 0.1, "--json"]
+    bots = ["--study", "s", "--players", 6, "--stories", 40, "--think", 0.1, "--json"]
     rehearse = ["epithet", "rehearse", *bots, "--url", f"http://localhost:{port}"]
     count_guesses = "from game.models import Guess; print(Guess.objects.count())"
     with (
