@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,8 +71,16 @@ def require_room(folder: Path) -> None:
     if folder.is_file():
         raise Refused(f"{folder} is a file; name a folder.")
     in_the_way = [name for name in FILES if (folder / name).exists()]
-    if in_the_way and MANIFEST not in in_the_way:
+    if in_the_way and not _holds_a_release(folder):
         raise Refused(f"{folder / in_the_way[0]} would be overwritten; name another folder.")
+
+
+def _holds_a_release(folder: Path) -> bool:
+    """Other programs write a release.json too."""
+    with suppress(OSError, ValueError):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return isinstance(manifest, dict) and {"format", "study", "splits"} <= manifest.keys()
+    return False
 
 
 def _pack(folder: Path) -> Path:

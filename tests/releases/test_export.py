@@ -103,6 +103,15 @@ def test_nobody_s_own_files_are_overwritten(export, tmp_path):
     assert (tmp_path / "out/README.md").read_text() == "mine"
 
 
+@pytest.mark.parametrize("content", ['{"version": "2.1"}', "[]", "not JSON"])
+def test_another_program_s_release_json_does_not_pass_for_a_release(export, tmp_path, content):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/release.json").write_text(content)
+    with pytest.raises(Refused, match="would be overwritten"):
+        export(make_study(1))
+    assert (tmp_path / "out/release.json").read_text() == content
+
+
 def test_an_empty_study_and_a_damaged_archive_are_refused(export, files):
     with pytest.raises(Refused, match="no stories"):
         export(make_study())
