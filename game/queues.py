@@ -19,14 +19,13 @@ Row = TypeVar("Row", bound=Model)
 
 
 def target_met(study: Study) -> bool:
-    tally = tally_of(study)
-    return tally.verified >= study.expressions_per_story * tally.stories
+    return tally_of(study).shortfall(study) == 0
 
 
 def wants_rounds(study: Study) -> bool:
     """Undecided rounds count, or a crowd that arrives at once would overshoot the target."""
     tally = tally_of(study)
-    return tally.verified + tally.undecided < study.expressions_per_story * tally.stories
+    return tally.undecided < tally.shortfall(study)
 
 
 def next_story(study: Study, first: int, second: int = NOBODY, *, lock: bool) -> Story | None:

@@ -82,6 +82,10 @@ class Tally(models.Model):
     def __str__(self) -> str:
         return f"{self.stories} stories, {self.verified} verified expressions"
 
+    def shortfall(self, study: Study) -> int:
+        """How many more verified expressions the study's target asks for."""
+        return max(0, study.expressions_per_story * self.stories - self.verified)
+
 
 class Draft(models.Model):
     """Four names handed to a writer, and the text so far."""

@@ -11,7 +11,7 @@ from crowd.models import Participant, Study, new_code
 from stories.checks import Problem, check_story
 from stories.models import Draft, SimilarityKey, Story, Tally
 from stories.names import draw_names
-from stories.selectors import may_write, open_draft, repeats_stored_story
+from stories.selectors import may_write, open_draft, repeats_stored_story, story_row
 from stories.similarity import similarity_keys
 from stories.splits import split_for_new_group, split_sizes
 
@@ -93,7 +93,7 @@ def add_stories(*, study: Study, stories: Sequence[Story]) -> None:
     keys = (
         (story.pk, key) for story in stories for key in similarity_keys(story.text, story.names)
     )
-    # Thirty rows a story: building a model instance for each would triple an import's time.
+    # About thirty rows a story, too many to build a model instance for each.
     with connection.cursor() as cursor:
         table = SimilarityKey._meta.db_table
         cursor.executemany(f'INSERT INTO {table} (story_id, "key") VALUES (%s, %s)', list(keys))
@@ -102,7 +102,7 @@ def add_stories(*, study: Study, stories: Sequence[Story]) -> None:
 
 @transaction.atomic
 def set_story_status(*, story_id: int, status: str) -> None:
-    story = Story.objects.select_for_update(no_key=True).get(pk=story_id)
+    [story] = story_row(story_id, lock=True)
     add_to_tally(study_id=story.study_id, change=change_story(story, status=status))
 
 

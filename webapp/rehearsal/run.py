@@ -77,8 +77,7 @@ def _prepare_study(slug: str, plan: Plan) -> Study:
 def _players_wanted(study: Study) -> int:
     if not work_remains(study):
         return 0
-    tally = tally_of(study)
-    missing = max(0, study.expressions_per_story * tally.stories - tally.verified)
+    missing = tally_of(study).shortfall(study)
     room = RETIRE_AFTER_ROUNDS * study.stories.filter(priority__isnull=False).count()
     return 2 + 2 * (min(missing, room) + backlog(study.pk).count()) // ROUNDS_PER_SET
 
