@@ -109,7 +109,14 @@ class Study(models.Model):
 class Participant(models.Model):
     """One person in one study. The row exists only once they have consented, as an adult."""
 
+    class Standing(models.TextChoices):
+        ORDINARY = "ordinary"
+        TRUSTED = "trusted"  # a reviewer's word, which outweighs every automatic flag
+        EXCLUDED = "excluded"
+        WITHDRAWN = "withdrawn"
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="participants")
+    standing = models.CharField(max_length=9, choices=Standing, default=Standing.ORDINARY)
     token = models.CharField(max_length=32, unique=True, default=new_secret, editable=False)
     pseudonym = models.CharField(max_length=10, unique=True, default=new_code, editable=False)
     completion_code = models.CharField(max_length=10, default=new_code, editable=False)

@@ -15,6 +15,7 @@ class Story(models.Model):
         ACTIVE = "active"
         REPORTED = "reported"  # held back from play and releases until an admin decides
         EXCLUDED = "excluded"
+        WITHDRAWN = "withdrawn"  # by its writer; no decision of the staff brings it back
 
     class Split(models.TextChoices):
         TRAIN = "train"
@@ -30,7 +31,7 @@ class Story(models.Model):
     )
     group = models.CharField(max_length=200)
     split = models.CharField(max_length=10, choices=Split)
-    status = models.CharField(max_length=8, choices=Status, default=Status.ACTIVE)
+    status = models.CharField(max_length=9, choices=Status, default=Status.ACTIVE)
     created_at = models.DateTimeField(auto_now_add=True)
 
     # The game keeps these, so that handing out a story is one step along an index.

@@ -2,13 +2,20 @@ import os
 
 from celery import Celery
 
+from webapp.periodic import SCHEDULE, run_duty
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 
 app = Celery("epithet")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
+app.task(name="duty")(run_duty)
 # A tick that nobody took in time is dropped, so that none pile up while the workers are down.
 app.conf.beat_schedule = {
-    name: {"task": name, "schedule": seconds, "options": {"expires": 5 * seconds}}
-    for name, seconds in [("game.sweep", 1), ("jobs.settle", 30)]
+    name: {"task": task, "args": args, "schedule": seconds, "options": {"expires": 5 * seconds}}
+    for name, task, args, seconds in [
+        ("game.sweep", "game.sweep", [], 1),
+        ("jobs.settle", "jobs.settle", [], 30),
+        *((duty, "duty", [duty], seconds) for duty, seconds in SCHEDULE.items()),
+    ]
 }

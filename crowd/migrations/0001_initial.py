@@ -241,6 +241,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("ordinary", "Ordinary"),
+                            ("trusted", "Trusted"),
+                            ("excluded", "Excluded"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="ordinary",
+                        max_length=9,
+                    ),
+                ),
+                (
                     "token",
                     models.CharField(
                         default=crowd.models.new_secret, editable=False, max_length=32, unique=True

@@ -1,0 +1,13 @@
+from typing import Any
+
+from rest_framework import status
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from crowd.errors import Refused
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        return Response({"detail": str(error), "reason": error.reason}, status.HTTP_409_CONFLICT)
+    return exception_handler(error, context)
