@@ -13,7 +13,7 @@ def random_rank() -> int:
 class Story(models.Model):
     class Status(models.TextChoices):
         ACTIVE = "active"
-        REPORTED = "reported"  # held back from play and releases until an admin decides
+        REPORTED = "reported", "Held"  # out of play and releases until a reviewer decides
         EXCLUDED = "excluded"
         WITHDRAWN = "withdrawn"  # by its writer; no decision of the staff brings it back
 
@@ -94,6 +94,8 @@ class Draft(models.Model):
     writer = models.ForeignKey(Participant, models.PROTECT, related_name="drafts")
     names = models.JSONField()
     text = models.TextField(blank=True)
+    typing = models.JSONField(default=dict, blank=True)  # see `typing_record`
+    repeats_refused = models.PositiveIntegerField(default=0)
     story = models.OneToOneField(Story, models.PROTECT, null=True, blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     held_until = models.DateTimeField(db_index=True)  # until then it counts towards the target

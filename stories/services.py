@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from crowd import sql
@@ -14,6 +15,7 @@ from stories.names import draw_names
 from stories.selectors import may_write, open_draft, repeats_stored_story, story_row
 from stories.similarity import similarity_keys
 from stories.splits import split_for_new_group, split_sizes
+from stories.typing_record import merged
 
 DRAFT_HOLD = timedelta(minutes=30)
 MAX_DRAFT_CHARACTERS = 20_000
@@ -49,6 +51,12 @@ def save_draft(*, draft: Draft, text: str) -> None:
     )
 
 
+def record_typing(*, draft: Draft, field: str) -> None:
+    if (record := merged(draft.typing, field)) != draft.typing:
+        draft.typing = record
+        Draft.objects.filter(pk=draft.pk, story=None).update(typing=record)
+
+
 def submit_story(*, draft: Draft, text: str) -> list[Problem]:
     """Store the story once, however often it is sent, or keep it as a draft and say why."""
     problems = _problems_with(draft, text) or _store_unless_repeated(draft, text)
@@ -71,6 +79,7 @@ def _store_unless_repeated(draft: Draft, text: str) -> list[Problem]:
     if sent := Story.objects.filter(draft=draft).first():
         return [] if sent.text == text else [ALREADY_SENT]
     if repeats_stored_story(writer.study, text, draft.names):
+        Draft.objects.filter(pk=draft.pk).update(repeats_refused=F("repeats_refused") + 1)
         return [REPEAT]
     earlier_split = writer.stories.values_list("split", flat=True).first()
     story = Story(
@@ -103,7 +112,8 @@ def add_stories(*, study: Study, stories: Sequence[Story]) -> None:
 @transaction.atomic
 def set_story_status(*, story_id: int, status: str) -> None:
     [story] = story_row(story_id, lock=True)
-    add_to_tally(study_id=story.study_id, change=change_story(story, status=status))
+    if story.status != Story.Status.WITHDRAWN:
+        add_to_tally(study_id=story.study_id, change=change_story(story, status=status))
 
 
 def change_story(story: Story, **values: object) -> Counter[str]:

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Sequence
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -8,7 +9,13 @@ from crowd.models import Participant
 from crowd.views import worker_page
 from stories.checks import Problem, count_words, missing_names
 from stories.models import Draft
-from stories.services import MAX_DRAFT_CHARACTERS, save_draft, start_draft, submit_story
+from stories.services import (
+    MAX_DRAFT_CHARACTERS,
+    record_typing,
+    save_draft,
+    start_draft,
+    submit_story,
+)
 
 
 @worker_page
@@ -36,7 +43,9 @@ def _posted_draft(request: HttpRequest, writer: Participant) -> tuple[Draft, str
     if not number.isdecimal():
         raise Http404
     text = request.POST.get("text", "").replace("\r\n", "\n").replace("\0", "").strip()
-    return get_object_or_404(writer.drafts, pk=number), text
+    draft = get_object_or_404(writer.drafts, pk=number)
+    record_typing(draft=draft, field=request.POST.get("typing", ""))
+    return draft, text
 
 
 def _page(draft: Draft, text: str, problems: Sequence[Problem] = ()) -> dict[str, object]:
@@ -45,6 +54,7 @@ def _page(draft: Draft, text: str, problems: Sequence[Problem] = ()) -> dict[str
         "study": draft.writer.study,
         "draft": draft,
         "text": text,
+        "typing": json.dumps(draft.typing),
         "problems": problems,
         "words": count_words(counted),
         "missing": missing_names(counted, draft.names),

@@ -1,3 +1,5 @@
+import { recordTyping } from "./typing.js";
+
 // Keeps a copy of the draft on this device for as long as the server lacks it.
 const form = document.getElementById("story-form");
 const box = form.elements.text;
@@ -12,6 +14,7 @@ if (unsaved !== null) {
   retry = setTimeout(() => htmx.trigger(box, "retry"), 300);
 }
 
+recordTyping(box, form.elements.typing, `typing:${key}`);
 box.addEventListener("input", () => localStorage.setItem(key, box.value));
 
 box.addEventListener("htmx:afterRequest", ({ detail }) => {
