@@ -4,6 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import Annotated, Any
@@ -19,7 +20,8 @@ PAGE_SIZE = 500
 PROJECT_TITLE = "Epithet"
 HOOK_EVENT = "submission.status.change"
 KEYS_LIFE, KEYS_REST = 24 * 3600, 60  # seconds
-STATUS_AFTER = {"PUBLISH": "ACTIVE", "START": "ACTIVE", "PAUSE": "PAUSED", "STOP": "COMPLETED"}
+ENDED = {"AWAITING_REVIEW", "COMPLETED"}  # a study whose places are all finished ends by itself
+ACHIEVED = {"PUBLISH": {"ACTIVE"}, "START": {"ACTIVE"}, "PAUSE": {"PAUSED", *ENDED}, "STOP": ENDED}
 
 
 class ProlificError(Exception):
@@ -99,7 +101,7 @@ class ProlificApi:
             limits=httpx.Limits(max_keepalive_connections=0),
         )
         self._keys: jwt.PyJWKSet | None = None
-        self._keys_fetched = self._keys_asked = 0.0
+        self._keys_fetched = self._keys_asked = float("-inf")
         self._keys_lock = threading.Lock()
 
     def workspace(self, workspace_id: str) -> Workspace:
@@ -136,7 +138,7 @@ class ProlificApi:
             return self._call("POST", path, _as(RemoteStudy), {"action": action})
         except Rejected:
             # An earlier try may have acted and lost its answer.
-            if (study := self.study(id)).status == STATUS_AFTER.get(action):
+            if (study := self.study(id)).status in ACHIEVED.get(action, ()):
                 return study
             raise
 
@@ -195,16 +197,21 @@ class ProlificApi:
 
     def signing_keys(self, kid: str | None = None) -> jwt.PyJWKSet:
         """The keys for entry tokens: fetched daily, or at most once a minute to look for `kid`."""
+        arrived = time.monotonic()
         with self._keys_lock:
-            now, keys = time.monotonic(), self._keys
+            keys = self._keys
             known = keys is not None and kid in (None, *(key.key_id for key in keys.keys))
-            fresh = known and now - self._keys_fetched < KEYS_LIFE
-            if keys is not None and (fresh or now - self._keys_asked < KEYS_REST):
-                return keys
-            self._keys_asked = now
-            self._keys = fetched = self._call("GET", "/.well-known/study/jwks.json", _read_keys)
-            self._keys_fetched = now
-            return fetched
+            fresh = known and arrived - self._keys_fetched < KEYS_LIFE
+            # With no keys at all, only those who queued behind a failed fetch share its failure.
+            if not fresh and arrived - self._keys_asked >= (KEYS_REST if keys else 0):
+                with suppress(ProlificError):
+                    self._keys = self._call("GET", "/.well-known/study/jwks.json", _read_keys)
+                self._keys_asked = time.monotonic()
+                if self._keys is not keys:
+                    self._keys_fetched = self._keys_asked
+            if self._keys is None or (not known and self._keys_fetched < self._keys_asked):
+                raise Unavailable("Prolific's signing keys could not be fetched.")
+            return self._keys
 
     def _pages(self, path: str, read: Callable[[dict], Any] = dict, **query: Any) -> Iterator[Any]:
         def read_page(response: httpx.Response) -> tuple[dict[str, Any], bool]:
