@@ -5,7 +5,7 @@ from crowd.recruiters.prolific import api as client
 from webapp.standin import TOKEN, running
 
 ENTRY = (
-    "http://127.0.0.1/enter/?PROLIFIC_PID={{%PROLIFIC_PID%}}"
+    "http://127.0.0.1/enter/?job=1&PROLIFIC_PID={{%PROLIFIC_PID%}}"
     "&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 )
 DRAFT = {

@@ -26,13 +26,15 @@ def ticket(store: Store, submission: Submission) -> dict[str, str]:
         url = url.replace("{{%" + name + "%}}", id)
     if study.is_external_study_url_secure:
         query, now = urlsplit(url).query, int(store.now())
+        # Prolific promises to sign the placeholders, not the URL's fixed parameters.
+        filled = {name: value for name, value in parse_qsl(query) if value in ids.values()}
         claims = {
             "iss": "https://www.prolific.com",
             "iat": now,
             "exp": now + TOKEN_SECONDS,
             "aud": url,
             "sub": submission.id,
-            "prolific": {**dict(parse_qsl(query)), "workspace_id": study.workspace},
+            "prolific": {**filled, "workspace_id": study.workspace},
         }
         kid, key = _key(store)
         token = jwt.encode(claims, key, "RS256", headers={"kid": kid})
