@@ -41,7 +41,9 @@ def measure_epithet(postgres: Postgres | None, pairs: int, game_stories: int) ->
             stories_per_game=game_stories,
             expressions_per_story=1,
             recheck_share=0,
-            suspicious_run=1000,
+            check_share=0,
+            hidden_share=0,
+            screen_players=False,
         )
         with install.serve() as server:
             bots = ["rehearse", "--study", "cost", "--stories", 0, "--url", server.url]

@@ -29,6 +29,11 @@ def _whole_number(default: int, least: int, most: int, meaning: str) -> models.I
     return models.PositiveIntegerField(default=default, validators=limits, help_text=meaning)
 
 
+def _share(default: float, meaning: str) -> models.FloatField:
+    limits = [MinValueValidator(0), MaxValueValidator(1)]
+    return models.FloatField(default=default, validators=limits, help_text=f"{meaning} 0 to 1.")
+
+
 class Origin(models.TextChoices):
     HUMAN = "human", "Written by people"
     MODEL = "model", "Model-written sample"
@@ -73,13 +78,11 @@ class Study(models.Model):
     max_story_words = _whole_number(2, 0, 50, "How many of the story's words a clue may use.")
     stories_per_game = _whole_number(5, 1, 100, "The length of one person's game.")
     skips_per_game = _whole_number(2, 0, 100, "How many targets a player may skip.")
-    recheck_share = models.FloatField(
-        default=0.1,
-        validators=[MinValueValidator(0), MaxValueValidator(1)],
-        help_text="The share of expressions, from 0 to 1, that a stranger guesses again.",
-    )
-    suspicious_run = _whole_number(
-        16, 4, 1000, "A pair with this many guesses, and no miss, has all its clues rechecked."
+    recheck_share = _share(0.1, "The share of expressions that a stranger guesses again.")
+    check_share = _share(0.05, "The share of solo stories that are checks, with known answers.")
+    hidden_share = _share(0.2, "The share of stored sets that are first shown without the story.")
+    screen_players = models.BooleanField(
+        default=True, help_text="Spot-check pairs, and set aside the work of flagged players."
     )
     backlog_limit = _whole_number(
         100, 1, 10_000, "With this many stored clues waiting, players guess those first."

@@ -27,6 +27,7 @@ class Hint(BaseModel):
 Message = (
     Hint
     | moves.GiveClue
+    | moves.GuessHidden
     | moves.Leave
     | moves.MakeGuess
     | moves.Next

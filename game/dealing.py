@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 
 from crowd import sql
 from game import queues
-from game.models import Guess, Player, Round, Seat, Table
+from game.models import Player, Round, Seat, Table
 from game.rules.targets import ROUNDS_PER_SET, Result, draw_targets, story_counts
 from game.sitting import Sitting
-from stories.models import Story
+from stories.models import Story, random_rank
 from stories.selectors import story_row
 from stories.services import change_story
 
@@ -31,21 +31,16 @@ def deal_new_rounds(sitting: Sitting, players: Sequence[Player]) -> bool:
 
 
 def deal_stored_clues(sitting: Sitting, player: Player) -> bool:
-    """Seat a guesser before stored clues whose targets were drawn together.
-
-    Clues of different deals lean towards different characters, and imported ones follow no
-    known pattern. Served side by side, either would let a guesser eliminate.
-    """
     first = queues.next_stored_clue(sitting.study, player.pk, lock=True)
-    if first is None:
-        return False
-    rounds = queues.lock_rest_of_deal(first.story_id, first.deal_id) if first.deal_id else [first]
-    table = _seat(sitting, [player], first.story_id)
-    for round in rounds:
-        round.table_id, round.guesser_id = table.pk, player.pk
-        sql.update(round, "table_id", "guesser_id")
-    sitting.tables[table.pk] = rounds
-    return True
+    return _deal_clues(sitting, player, first, "stored")
+
+
+def deal_control(sitting: Sitting, player: Player, kind: str) -> bool:
+    """Checks, or clues for a second guess without the story, from a random place in their queue."""
+    for rank in (random_rank(), 0):
+        if first := queues.lock_control_clue.first(player.study_id, player.pk, rank, kind=kind):
+            break
+    return _deal_clues(sitting, player, first, kind)
 
 
 def fill_set(sitting: Sitting, player: Player) -> None:
@@ -54,7 +49,8 @@ def fill_set(sitting: Sitting, player: Player) -> None:
     These come only after the guesses: they favour the characters that no stored clue is about.
     """
     study, rounds = sitting.study, sitting.rounds_of(player)
-    if len(rounds) >= ROUNDS_PER_SET or any(round.deal_id == round.table_id for round in rounds):
+    dealt_here = any(round.deal_id == round.table_id for round in rounds)
+    if len(rounds) >= ROUNDS_PER_SET or dealt_here or player.is_barred:
         return
     if study.is_open and queues.wants_rounds(study) and not queues.backlog_is_full(study):
         [story] = story_row(rounds[0].story_id, lock=True)
@@ -66,7 +62,8 @@ def leave_table(sitting: Sitting, player: Player) -> None:
     """Keep what the player finished and put back what they did not; the last one out clears."""
     rounds, partner = sitting.rounds_of(player), sitting.partner_of(player)
     player.score += sitting.points_in_hand(player)
-    player.stories_done += not sitting.has_work(player)
+    has_read = any(player.pk in (round.describer_id, round.guesser_id) for round in rounds)
+    player.stories_done += has_read and not sitting.has_work(player)
     for round in rounds:
         if round.describer_id == player.pk and round.awaits_clue:
             round.lapse = Round.Lapse.ABANDONED
@@ -75,10 +72,11 @@ def leave_table(sitting: Sitting, player: Player) -> None:
             round.guesser_id = None
             sql.update(round, "guesser_id")
     if partner:
-        _recheck_if_too_good(player, partner, run=sitting.study.suspicious_run)
         partner.partner_id, partner.notice = None, Player.Notice.PARTNER_LEFT
     else:
-        Round.objects.filter(table=player.table_id).update(table=None, guesser=None, answer="")
+        Round.objects.filter(table=player.table_id).update(
+            table=None, guesser=None, answer="", is_check=False, story_hidden=False
+        )
         [story] = story_row(rounds[0].story_id, lock=True)
         sitting.tally_change.update(recount(story))
     player.table_id = player.story_id = player.partner_id = player.deadline = None
@@ -89,6 +87,29 @@ def leave_table(sitting: Sitting, player: Player) -> None:
 @sql.Prepared
 def _results(story: int) -> QuerySet[Round, Any]:
     return Round.objects.filter(story=story).values_list(*Result._fields)
+
+
+def _deal_clues(sitting: Sitting, player: Player, first: Round | None, kind: str) -> bool:
+    """Seat a guesser before clues whose targets were drawn together.
+
+    Clues of different deals lean towards different characters, and imported ones follow no
+    known pattern. Served side by side, either would let a guesser eliminate.
+    """
+    if first is None:
+        return False
+    rounds = [first]
+    if first.deal_id:
+        rounds = queues.lock_rest_of_deal(first.story_id, first.deal_id, kind=kind)
+    table = _seat(sitting, [player], first.story_id)
+    # Checks are hidden as often as other clues, or a hidden story would prove a set real.
+    reads = kind != "solved_once"
+    hidden = not reads or rng.random() < sitting.study.hidden_share
+    for round in rounds:
+        round.table_id, round.guesser_id = table.pk, player.pk if reads else None
+        round.is_check, round.story_hidden = kind == "check", hidden
+        sql.update(round, "table_id", "guesser_id", "is_check", "story_hidden")
+    sitting.tables[table.pk] = rounds
+    return True
 
 
 def _seat(sitting: Sitting, players: Sequence[Player], story_id: int) -> Table:
@@ -109,6 +130,7 @@ def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> No
     targets = draw_targets(story.names, results, rng)[: ROUNDS_PER_SET - len(on_table)]
     # Sampled by the set, so that the stranger who reads the story gets a whole set to guess.
     recheck = Round.Recheck.SAMPLE if rng.random() < sitting.study.recheck_share else ""
+    doubt = Round.Doubt.UNCHECKED if len(players) == 2 and sitting.study.screen_players else ""
     rounds = [
         Round(
             study_id=story.study_id,
@@ -119,12 +141,15 @@ def _add_rounds(sitting: Sitting, players: Sequence[Player], story: Story) -> No
             deal_id=describer.table_id,
             table_id=describer.table_id,
             recheck=recheck,
+            doubt=doubt,
+            held=describer.is_barred,
         )
         for target, describer in zip(targets, cycle(players))
     ]
     sql.insert(*rounds)
     on_table += rounds
-    sitting.tally_change.update(recount(story, results + [Result(target) for target in targets]))
+    results += [Result(round.target, held=round.held) for round in rounds]
+    sitting.tally_change.update(recount(story, results))
 
 
 def recount(story: Story, results: list[Result] | None = None) -> Counter[str]:
@@ -135,16 +160,3 @@ def recount(story: Story, results: list[Result] | None = None) -> Counter[str]:
 
 def _results_of(story: Story) -> list[Result]:
     return [Result(*row) for row in _results(story.pk)]
-
-
-def _recheck_if_too_good(player: Player, partner: Player, *, run: int) -> None:
-    if (partner.stories_done + 1) * ROUNDS_PER_SET < run:
-        return
-    pair = [player.pk, partner.pk]
-    guesses = Guess.objects.filter(
-        guesser__in=pair, round__describer__in=pair, mode=Guess.Mode.LIVE
-    )
-    results = guesses.values_list("correct", flat=True)
-    if len(results) >= run and all(results):
-        unsampled = Round.objects.filter(pk__in=guesses.values("round"), recheck="")
-        unsampled.update(recheck=Round.Recheck.SUSPECT)

@@ -1,7 +1,7 @@
 """Moves players along: from a table to the lobby, and from there to a partner or solo work."""
 
 from game import queues
-from game.dealing import deal_new_rounds, deal_stored_clues, leave_table
+from game.dealing import deal_control, deal_new_rounds, deal_stored_clues, leave_table, rng
 from game.models import Player
 from game.sitting import Sitting
 
@@ -49,6 +49,8 @@ def _time_out(sitting: Sitting, player: Player) -> None:
 
 
 def _continue_together(sitting: Sitting, pair: list[Player]) -> None:
+    if any(player.trust for player in pair):
+        return
     if sitting.study.is_open and not queues.backlog_is_full(sitting.study):
         deal_new_rounds(sitting, pair)
 
@@ -59,8 +61,10 @@ def _find_work(sitting: Sitting, player: Player) -> None:
         if overdue:
             player.phase, player.deadline = Phase.AWAY, None
         return
-    if study.is_open and player is not sitting.going_alone:
-        if queues.backlog_is_full(study) and deal_stored_clues(sitting, player):
+    if player.trust and _deal_check(sitting, player):
+        return
+    if study.is_open and player is not sitting.going_alone and not player.is_barred:
+        if queues.backlog_is_full(study) and _deal_guesses(sitting, player):
             return
         if _pair_up(sitting, player):
             return
@@ -71,11 +75,27 @@ def _find_work(sitting: Sitting, player: Player) -> None:
 
 def _start_solo(sitting: Sitting, player: Player) -> None:
     study = sitting.study
-    if study.is_open and (deal_stored_clues(sitting, player) or deal_new_rounds(sitting, [player])):
+    if study.is_open and (_deal_guesses(sitting, player) or deal_new_rounds(sitting, [player])):
         return
     # Work that another transaction has locked is still there when the sweep comes back.
     if not queues.work_remains(study, player.pk):
         player.phase, player.deadline = Phase.NO_WORK, None
+
+
+def _deal_guesses(sitting: Sitting, player: Player) -> bool:
+    study = sitting.study
+    if rng.random() < study.check_share and _deal_check(sitting, player):
+        return True
+    if rng.random() < study.hidden_share and deal_control(sitting, player, "solved_once"):
+        return True
+    return deal_stored_clues(sitting, player)
+
+
+def _deal_check(sitting: Sitting, player: Player) -> bool:
+    """Checks never run out, so the end of the real work ends them too, but for one in doubt."""
+    study = sitting.study
+    worth_it = player.trust == Player.Trust.DOUBTED or queues.work_remains(study, player.pk)
+    return study.is_open and worth_it and deal_control(sitting, player, "check")
 
 
 def _pair_up(sitting: Sitting, player: Player) -> bool:

@@ -1,13 +1,22 @@
 from django.db import models
 from django.db.models import F, Q
+from django.utils import timezone
 
 from crowd.models import Participant, Study
 from stories.models import Story, random_rank
 
-VERIFIED = Q(right__gt=F("wrong"))
+UNDERSTOOD = Q(right__gt=F("wrong"))
+VERIFIED = UNDERSTOOD & Q(held=False, doubt="")
 RELEASED = VERIFIED | Q(imported=True)
 # No guess yet is a tie too.
-WANTS_GUESS = ~Q(clue="") & (Q(right=F("wrong")) | (~Q(recheck="") & Q(right__lt=2 - F("wrong"))))
+WANTS_GUESS = (
+    ~Q(clue="")
+    & Q(held=False)
+    & (Q(right=F("wrong")) | (~Q(recheck="") & Q(right__lt=2 - F("wrong"))))
+)
+# Nothing more is awaited for now. A later flag, or a reviewer, can still change the outcome.
+DECIDED = ~Q(clue="") & Q(table=None, stored=False) & (Q(doubt="") | Q(held=True))
+KNOWN_ANSWER = Q(right__gte=2, wrong=0, held=False, doubt="")
 
 
 class Table(models.Model):
@@ -36,6 +45,10 @@ class Player(models.Model):
         PARTNER_SLOW = "partner_slow"
         REPORTED = "reported"
 
+    class Trust(models.TextChoices):
+        DOUBTED = "doubted"  # gets check rounds
+        BARRED = "barred"  # flagged, excluded or withdrawn: plays alone, and nothing counts
+
     participant = models.OneToOneField(Participant, models.PROTECT, primary_key=True)
     study = models.ForeignKey(Study, models.PROTECT, related_name="players", db_index=False)
     phase = models.CharField(max_length=8, choices=Phase, default=Phase.PRACTICE)
@@ -44,6 +57,7 @@ class Player(models.Model):
     version = models.PositiveIntegerField(default=0)  # lets a client drop a view that came late
     deadline = models.DateTimeField(null=True, db_index=True)
     name_seed = models.IntegerField(default=random_rank)
+    trust = models.CharField(max_length=7, choices=Trust, blank=True)
 
     partner = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -72,6 +86,10 @@ class Player(models.Model):
     def __str__(self) -> str:
         return str(self.participant)
 
+    @property
+    def is_barred(self) -> bool:
+        return self.trust == self.Trust.BARRED
+
 
 class Seat(models.Model):
     """That a player has seen a story, which happens once."""
@@ -94,7 +112,12 @@ class Round(models.Model):
 
     class Recheck(models.TextChoices):
         SAMPLE = "sample"  # drawn at random; only these measure human accuracy
-        SUSPECT = "suspect"  # from a pair that looks too good
+        SPOT = "spot"  # a live pair's routine check
+        SUSPECT = "suspect"
+
+    class Doubt(models.TextChoices):
+        UNCHECKED = "unchecked"  # its pair has yet to pass a spot check
+        SUSPECT = "suspect"  # its pair or describer is being rechecked
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="rounds")
     story = models.ForeignKey(Story, models.PROTECT, related_name="rounds")
@@ -108,6 +131,9 @@ class Round(models.Model):
     recheck = models.CharField(max_length=7, choices=Recheck, blank=True)
     right = models.PositiveSmallIntegerField(default=0)
     wrong = models.PositiveSmallIntegerField(default=0)
+    held = models.BooleanField(default=False)  # its describer is barred
+    doubt = models.CharField(max_length=9, choices=Doubt, blank=True)
+    solved_once = models.BooleanField(default=False)  # without the story, which may be luck
 
     # Where its target was drawn. Only rounds of one deal may be served together.
     deal = models.ForeignKey(Table, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -117,6 +143,8 @@ class Round(models.Model):
     table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="rounds")
     guesser = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+", db_index=False)
     answer = models.CharField(max_length=200, blank=True)
+    is_check = models.BooleanField(default=False)
+    story_hidden = models.BooleanField(default=False)  # until it has been guessed that way
 
     stored = models.GeneratedField(
         expression=WANTS_GUESS & Q(table=None), output_field=models.BooleanField(), db_persist=True
@@ -130,6 +158,8 @@ class Round(models.Model):
             models.Index(
                 fields=["study"], condition=Q(stored=True, imported=False), name="backlog"
             ),
+            models.Index(fields=["study", "rank"], condition=Q(right__gte=2), name="known_answers"),
+            models.Index(fields=["study"], condition=Q(solved_once=True), name="solved_once"),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(clue="") | Q(lapse=""), name="clue_or_lapse"),
@@ -149,6 +179,7 @@ class Guess(models.Model):
         LIVE = "live"
         REPLAY = "replay"
         RECHECK = "recheck"
+        CHECK = "check"  # tests the guesser, and leaves the round's counts alone
 
     round = models.ForeignKey(Round, models.PROTECT, related_name="guesses", db_index=False)
     guesser = models.ForeignKey(Player, models.PROTECT, related_name="guesses")
@@ -156,6 +187,7 @@ class Guess(models.Model):
     correct = models.BooleanField()
     mode = models.CharField(max_length=7, choices=Mode)
     made_at = models.DateTimeField()
+    void = models.BooleanField(default=False)  # its guesser is barred
 
     class Meta:
         verbose_name_plural = "guesses"
@@ -163,6 +195,77 @@ class Guess(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class HiddenGuess(models.Model):
+    """A guess from the clue and the names alone. No name means "can't tell"."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="hidden_guesses", db_index=False)
+    guesser = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
+    name = models.CharField(max_length=200, blank=True)
+    correct = models.BooleanField()
+    made_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "hidden guesses"
+        constraints = [models.UniqueConstraint(fields=["round", "guesser"], name="one_hidden_each")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Reliability(models.Model):
+    """A skill is the hit rate with a perfect partner, from `_low` to `_high` with 90% belief.
+
+    A risk is the probability of being no better than chance. `flag` is the evidence's word alone;
+    `Player.trust` also heeds the participant's standing.
+    """
+
+    class Flag(models.TextChoices):
+        RANDOM = "random", "Random guesses"
+        UNCLEAR = "unclear", "Unclear clues"
+        CODE = "code", "Private code"
+
+    player = models.OneToOneField(
+        Player, models.CASCADE, primary_key=True, related_name="reliability"
+    )
+    flag = models.CharField(max_length=7, choices=Flag, blank=True)
+    risk = models.FloatField(default=0)  # the highest of the three below
+    guessing_risk = models.FloatField(default=0)
+    describing_risk = models.FloatField(default=0)
+    code_risk = models.FloatField(default=0)
+    wants_checks = models.BooleanField(default=False)
+
+    guessing = models.FloatField(default=0)
+    guessing_low = models.FloatField(default=0)
+    guessing_high = models.FloatField(default=1)
+    describing = models.FloatField(default=0)
+    describing_low = models.FloatField(default=0)
+    describing_high = models.FloatField(default=1)
+
+    guesses = models.PositiveIntegerField(default=0)
+    guesses_right = models.PositiveIntegerField(default=0)
+    clue_guesses = models.PositiveIntegerField(default=0)  # by others, at this player's clues
+    clue_guesses_right = models.PositiveIntegerField(default=0)
+    stranger_guesses = models.PositiveIntegerField(default=0)  # those of them that were not live
+
+    class Meta:
+        verbose_name_plural = "reliabilities"
+
+    def __str__(self) -> str:
+        return self.get_flag_display() or "Not flagged"
+
+
+class Assessment(models.Model):
+    """Where a study's quality control stands."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
+    state = models.CharField(max_length=64, blank=True)  # a digest of what was last assessed
+    rests_until = models.DateTimeField(default=timezone.now)
+    waived = models.PositiveIntegerField(default=0)  # live hits that count without a spot check
+
+    def __str__(self) -> str:
+        return f"Assessment of {self.study}"
 
 
 class RefusedClue(models.Model):

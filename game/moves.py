@@ -8,7 +8,7 @@ from crowd import sql
 from crowd.errors import Refused
 from game.dealing import fill_set, leave_table
 from game.lobby import enter_lobby
-from game.models import Guess, Player, RefusedClue, Report, Round
+from game.models import Guess, HiddenGuess, Player, RefusedClue, Report, Round
 from game.rules.clues import check_clue
 from game.sitting import Sitting
 from stories.models import Story
@@ -102,6 +102,8 @@ class MakeGuess(Move):
             if round.answer != self.name:
                 raise Refused("You have already guessed that one.", reason="late")
             return
+        if sitting.hides_story(player):
+            raise Refused("Answer the clues without the story first.", reason="bad_guess")
         if not round.clue or self.name not in sitting.story_of(player).names:
             raise Refused("Wait for the clue, then pick one of the names.", reason="bad_guess")
         if player.phase == Phase.PRACTICE:
@@ -109,14 +111,38 @@ class MakeGuess(Move):
             return
         correct = self.name == round.target
         guess = Guess(round_id=round.pk, guesser_id=player.pk, name=self.name, correct=correct)
-        guess.mode, guess.made_at = _guess_mode(round), sitting.now
+        guess.mode, guess.made_at, guess.void = _guess_mode(round), sitting.now, player.is_barred
         sql.insert(guess)
         round.answer = self.name
-        round.right += correct
-        round.wrong += not correct
+        if not (round.is_check or guess.void):
+            round.right += correct
+            round.wrong += not correct
         _record(sitting, round, "answer", "right", "wrong")
         if not sitting.has_work(player):
             fill_set(sitting, player)
+
+
+class GuessHidden(Move):
+    """A guess without the story; no name means "can't tell". Its result is never shown."""
+
+    type: Literal["hidden_guess"] = "hidden_guess"
+    round: int
+    name: str
+
+    def make(self, sitting: Sitting, player: Player) -> None:
+        hidden = (r for r in sitting.rounds_of(player) if r.story_hidden and r.pk == self.round)
+        if (round := next(hidden, None)) is None:
+            return
+        if self.name and self.name not in sitting.story_of(player).names:
+            raise Refused("Pick one of the names, or say that you can't tell.", reason="bad_guess")
+        correct = self.name == round.target
+        round.story_hidden = False
+        round.solved_once = correct and not round.hidden_guesses.exists()
+        sql.insert(HiddenGuess(round=round, guesser=player, name=self.name, correct=correct))
+        _record(sitting, round, "story_hidden", "solved_once")
+        if not sitting.has_work(player):  # a second opinion, for which nobody reads the story
+            leave_table(sitting, player)
+            enter_lobby(sitting, player, wait=False)
 
 
 class Next(Move):
@@ -206,6 +232,8 @@ def _record(sitting: Sitting, round: Round, *fields: str) -> None:
 
 
 def _guess_mode(round: Round) -> str:
+    if round.is_check:
+        return Guess.Mode.CHECK
     if round.right or round.wrong:
         return Guess.Mode.RECHECK
     return Guess.Mode.LIVE if round.deal_id == round.table_id else Guess.Mode.REPLAY

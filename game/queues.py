@@ -5,17 +5,19 @@ With `lock`, rows that another transaction holds are passed over, so nobody wait
 
 from typing import TypeVar
 
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from crowd.models import Study
 from crowd.sql import Prepared
-from game.models import Player, Round, Seat
+from game.models import KNOWN_ANSWER, Player, Round, Seat
 from game.rules.targets import UNREAD
 from stories.models import Story
 from stories.selectors import tally_of
 
 NOBODY = 0
 Row = TypeVar("Row", bound=Model)
+# The kinds of clue that a solo player is given.
+KINDS = {"stored": Q(stored=True), "check": KNOWN_ANSWER, "solved_once": Q(solved_once=True)}
 
 
 def target_met(study: Study) -> bool:
@@ -55,14 +57,23 @@ def backlog_is_full(study: Study) -> bool:
 
 
 @Prepared
-def lock_rest_of_deal(story: int, deal: int) -> QuerySet[Round]:
-    return _unlocked(Round.objects.filter(story=story, deal=deal, stored=True).order_by("pk"))
+def lock_rest_of_deal(story: int, deal: int, *, kind: str) -> QuerySet[Round]:
+    rounds = Round.objects.filter(KINDS[kind], story=story, deal=deal, table=None)
+    return unlocked(rounds.order_by("pk"))
+
+
+@Prepared
+def lock_control_clue(study: int, player: int, from_rank: int, *, kind: str) -> QuerySet[Round]:
+    clues = Round.objects.filter(KINDS[kind], study=study, table=None, rank__gte=from_rank)
+    clues = clues.filter(held=False, story__status=Story.Status.ACTIVE)
+    return unlocked(_new_to(player, clues).order_by("rank"))[:1]
 
 
 @Prepared
 def lock_waiting_player(study: int, *besides: int) -> QuerySet[Player]:
     waiting = in_game(study).filter(phase=Player.Phase.WAITING).exclude(pk__in=besides)
-    return _unlocked(waiting.order_by("?"))[:1]
+    waiting = waiting.exclude(trust=Player.Trust.BARRED)
+    return unlocked(waiting.order_by("?"))[:1]
 
 
 @Prepared
@@ -79,21 +90,24 @@ def _neediest_story(study: int, *players: int, lock: bool) -> QuerySet[Story]:
         .exclude(writer__in=players)
         .order_by("priority", "rounds_dealt", "rank")
     )
-    return (_unlocked(stories) if lock else stories)[:1]
+    return (unlocked(stories) if lock else stories)[:1]
 
 
 @Prepared
 def _first_stored_clue(study: int, player: int, *, lock: bool) -> QuerySet[Round]:
-    seen = Seat.objects.filter(player=player, story=OuterRef("story"))
-    clues = _stored_clues(study).filter(~Exists(seen)).exclude(story__writer=player)
-    clues = clues.filter(story__names__1__isnull=False)  # one name leaves nothing to guess
-    clues = clues.order_by("imported", "rank")
-    return (_unlocked(clues) if lock else clues)[:1]
+    clues = _new_to(player, _stored_clues(study)).order_by("imported", "rank")
+    return (unlocked(clues) if lock else clues)[:1]
 
 
 @Prepared
 def _backlog_entry(study: int, *, number: int) -> QuerySet[Round]:
     return backlog(study)[number - 1 : number]
+
+
+def _new_to(player: int, clues: QuerySet[Round]) -> QuerySet[Round]:
+    seen = Seat.objects.filter(player=player, story=OuterRef("story"))
+    clues = clues.filter(~Exists(seen)).exclude(story__writer=player)
+    return clues.filter(story__names__1__isnull=False)  # one name leaves nothing to guess
 
 
 def _stored_clues(study: int) -> QuerySet[Round]:
@@ -106,5 +120,5 @@ def in_game(study: int) -> QuerySet[Player]:
     return Player.objects.filter(study=study, phase__in=phases).exclude(address="")
 
 
-def _unlocked(rows: QuerySet[Row]) -> QuerySet[Row]:
+def unlocked(rows: QuerySet[Row]) -> QuerySet[Row]:
     return rows.select_for_update(skip_locked=True, no_key=True, of=["self"])

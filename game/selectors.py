@@ -4,7 +4,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from crowd.models import Study
 from crowd.sql import Prepared
-from game.models import Guess, Player, Round
+from game.models import Guess, HiddenGuess, Player, Round
 
 
 @Prepared
@@ -24,18 +24,40 @@ def _holder(token: str) -> QuerySet[Player, tuple[int]]:
 
 
 def guess_accuracy(study: Study) -> dict[str, dict[str, int]]:
-    """Right and total guesses by mode. `sample` is the rechecks that were drawn at random."""
-    guesses = Guess.objects.filter(round__study=study)
+    """Right and total guesses by mode, without barred players' guesses and clues.
+
+    `sample` is the rechecks that were drawn at random, and `hidden` the guesses without the story.
+    """
+    guesses = Guess.objects.filter(round__study=study, round__held=False, void=False)
     counts = {"guesses": Count("pk"), "right": Count("pk", filter=Q(correct=True))}
     rows = guesses.values_list("mode").annotate(**counts)
     by_mode = {mode: dict(zip(counts, numbers, strict=True)) for mode, *numbers in rows}
     # A tie-break follows only a disagreement, so it would bias the sample.
     earlier = Guess.objects.filter(
-        round=OuterRef("round"), mode=Guess.Mode.RECHECK, pk__lt=OuterRef("pk")
+        round=OuterRef("round"), mode=Guess.Mode.RECHECK, void=False, pk__lt=OuterRef("pk")
     )
     sampled = guesses.filter(round__recheck=Round.Recheck.SAMPLE, mode=Guess.Mode.RECHECK)
     by_mode["sample"] = sampled.filter(~Exists(earlier)).aggregate(**counts)
+    # A second hidden guess follows only a hit, and checks are easier than other clues.
+    earlier_hidden = HiddenGuess.objects.filter(round=OuterRef("round"), pk__lt=OuterRef("pk"))
+    as_check = Guess.objects.filter(
+        round=OuterRef("round"), guesser=OuterRef("guesser"), mode=Guess.Mode.CHECK
+    )
+    first_hidden = _hidden_guesses(study).filter(~Exists(earlier_hidden), ~Exists(as_check))
+    by_mode["hidden"] = first_hidden.aggregate(**counts)
     return {mode: row for mode, row in sorted(by_mode.items()) if row["guesses"]}
+
+
+def solved_without_story(study: Study) -> dict[int, bool]:
+    """By round. One hit may be luck, so it takes two and no miss; a lone hit has no entry."""
+    rows = _hidden_guesses(study).values_list("round")
+    counted = rows.annotate(guesses=Count("pk"), right=Count("pk", filter=Q(correct=True)))
+    return {pk: right == guesses for pk, guesses, right in counted if (guesses, right) != (1, 1)}
+
+
+def _hidden_guesses(study: Study) -> QuerySet[HiddenGuess]:
+    guesses = HiddenGuess.objects.filter(round__study=study, round__held=False)
+    return guesses.exclude(guesser__trust=Player.Trust.BARRED)
 
 
 def player_record(player: Player) -> dict[str, int]:

@@ -77,10 +77,14 @@ class Sitting:
 
     def has_work(self, player: Player) -> bool:
         return any(
-            (round.describer_id == player.pk and round.awaits_clue)
+            round.story_hidden
+            or (round.describer_id == player.pk and round.awaits_clue)
             or (round.guesser_id == player.pk and round.clue and not round.answer)
             for round in self.rounds_of(player)
         )
+
+    def hides_story(self, player: Player) -> bool:
+        return any(round.story_hidden for round in self.rounds_of(player))
 
     def expects_clue(self, player: Player) -> bool:
         return any(r.guesser_id == player.pk and r.awaits_clue for r in self.rounds_of(player))

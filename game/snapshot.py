@@ -29,7 +29,6 @@ def view_of(sitting: Sitting, player: Player) -> View:
         story = sitting.story_of(player)
         shuffler = random.Random(f"{player.name_seed}/{player.story_id}")
         view |= {
-            "story": story.text,
             "names": shuffler.sample(story.names, len(story.names)),
             "max_story_words": study.max_story_words,
             "skips_left": skips_left(sitting, player),
@@ -38,6 +37,10 @@ def view_of(sitting: Sitting, player: Player) -> View:
             "ready": player.ready,
             "rounds": [_round_view(round, player) for round in rounds],
         }
+        if sitting.hides_story(player):
+            view["rounds"] = [_round_view(round, player) for round in rounds if round.story_hidden]
+        else:
+            view["story"] = story.text
     return view
 
 
@@ -58,6 +61,8 @@ def _state(round: Round) -> str:
         return round.lapse
     if not round.clue:
         return "needs_clue"
+    if round.story_hidden:
+        return "needs_hidden_guess"
     if round.answer:
         return "right" if round.answer == round.target else "wrong"
     return "needs_guess" if round.guesser_id else "stored"

@@ -10,11 +10,13 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
-from crowd.models import Study
-from game.models import RELEASED, VERIFIED
-from game.selectors import guess_accuracy
+from crowd.models import Participant, Study
+from game.holds import REMOVED
+from game.models import RELEASED, UNDERSTOOD, VERIFIED, Assessment, Round
+from game.quality import assess
+from game.selectors import guess_accuracy, solved_without_story
 from stories.models import SimilarityKey, Story
 from stories.selectors import story_row
 from stories.similarity import SUSPICIOUS_KEYS, Shingles, nearly_same, shingles_of
@@ -26,6 +28,7 @@ RIVALS_PER_KEY = 4
 
 def write_data(study: Study, folder: Path) -> dict[str, Any]:
     """Write `data/<split>.jsonl` for each split that has stories, and describe the result."""
+    assess(study)
     (folder / "data").mkdir()
     repeats = _repeats_across_splits(study)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -55,6 +58,9 @@ def write_data(study: Study, folder: Path) -> dict[str, Any]:
             "repeats": len(repeats),
             "reported": study.stories.exclude(status=Story.Status.ACTIVE).count(),
         },
+        "clues_left_out": _clues_left_out(study),
+        "without_spot_check": Assessment.objects.get(study=study).waived,
+        "screened": study.screen_players,
         "written_stories": study.stories.exclude(writer=None).count(),
         "imported_stories": study.stories.filter(writer=None).count(),
         "max_story_words": sorted(limits.values_list("max_story_words", flat=True).distinct()),
@@ -67,6 +73,19 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _clues_left_out(study: Study) -> dict[str, int]:
+    """Clues that their guessers understood, by the reason that they are not released."""
+    standing = "describer__participant__standing"
+    removed = {s.value: Q(held=True, **{standing: s}) for s in REMOVED}
+    reasons = {
+        "flagged": Q(held=True, **{standing: Participant.Standing.ORDINARY}),
+        **removed,
+        **{doubt.value: Q(held=False, doubt=doubt) for doubt in Round.Doubt},
+    }
+    clues = study.rounds.filter(UNDERSTOOD, story__status=Story.Status.ACTIVE)
+    return clues.aggregate(**{name: Count("pk", filter=rows) for name, rows in reasons.items()})
+
+
 def _json_line(line: dict[str, Any]) -> bytes:
     return json.dumps(line, ensure_ascii=False).encode() + b"\n"
 
@@ -74,13 +93,16 @@ def _json_line(line: dict[str, Any]) -> bytes:
 def _lines(study: Study, *, leave_out: set[int]) -> Iterator[dict[str, Any]]:
     active = study.stories.filter(status=Story.Status.ACTIVE).order_by("pk")
     stories = active.values_list("pk", "public_id", "text", "names", "group", "split")
-    last = 0
+    solved, last = solved_without_story(study), 0
     while batch := list(stories.filter(pk__gt=last)[:STORIES_PER_QUERY]):
         first, last = batch[0][0], batch[-1][0]
         rounds = study.rounds.filter(RELEASED, story__gte=first, story__lte=last).order_by("pk")
         expressions = defaultdict(list)
-        for story_id, clue, target in rounds.values_list("story", "clue", "target"):
-            expressions[story_id].append({"text": clue, "target": target})
+        # A removed person's clue stays out even if a move had it locked when it was to be held.
+        rounds = rounds.exclude(describer__participant__standing__in=REMOVED)
+        for pk, story_id, clue, target in rounds.values_list("pk", "story", "clue", "target"):
+            expression = {"text": clue, "target": target, "solved_without_story": solved.get(pk)}
+            expressions[story_id].append(expression)
         for story_id, public_id, text, names, group, split in batch:
             if story_id not in leave_out:
                 yield {

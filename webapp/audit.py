@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from django.db import connection
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from game.models import Guess, Player, Round, Seat
+from crowd.models import Study
+from game import holds
+from game.models import Guess, HiddenGuess, Player, Round, Seat
+from game.quality import is_assessed
 from game.rules.targets import RETIRE_AFTER_ROUNDS, Result, played, story_counts
 from modelserver.jobs.models import Job
 from releases.models import Release
@@ -20,7 +23,7 @@ EXAMPLES = 10
 def find_problems() -> list[str]:
     with _one_snapshot():
         found = {rule: list(rows.values_list("pk", flat=True)) for rule, rows in _broken_rows()}
-        found |= _story_faults()
+        found |= _story_faults() | _quality_faults()
     found["Releases whose archive is missing or changed"] = _damaged_releases()
     return [
         f"{rule}: {len(ids)} (id {', '.join(map(str, ids[:EXAMPLES]))})"
@@ -67,9 +70,11 @@ def _broken_rows() -> Iterator[tuple[str, QuerySet]]:
         "Rounds whose describer never saw the story",
         rounds.filter(imported=False).filter(~_has_seat("describer", "story")),
     )
+    modes = [mode for mode in Guess.Mode if mode != Guess.Mode.CHECK]
+    counts = Q(guesses__void=False, guesses__mode__in=modes)
     counted = rounds.annotate(
-        rights=Count("guesses", filter=Q(guesses__correct=True)),
-        wrongs=Count("guesses", filter=Q(guesses__correct=False)),
+        rights=Count("guesses", filter=counts & Q(guesses__correct=True)),
+        wrongs=Count("guesses", filter=counts & Q(guesses__correct=False)),
     )
     yield (
         "Rounds whose counts differ from their guesses",
@@ -136,6 +141,36 @@ def _story_faults() -> dict[str, list[int]]:
         "Studies whose running totals are off": [
             study for study in sorted({*totals, *kept}) if totals[study] != kept.get(study)
         ],
+    }
+
+
+def _quality_faults() -> dict[str, list[int]]:
+    # Elsewhere, the next assessment may yet have to catch up with a flag or a decision.
+    assessed = [study for study in Study.objects.all() if is_assessed(study)]
+    rounds, hidden = Round.objects, HiddenGuess.objects
+    hit = Q(name=F("round__target"))
+    broken: dict[str, QuerySet] = {
+        "Clues held or let through against their describer's trust": holds.wrongly_held(
+            rounds.filter(study__in=assessed)
+        ),
+        "Guesses voided or counted against their guesser's trust": holds.wrongly_counted(
+            Guess.objects.filter(round__study__in=assessed)
+        ),
+        "Checks or hidden stories at no table": rounds.filter(
+            Q(is_check=True) | Q(story_hidden=True), table=None
+        ),
+        "Hidden guesses with a wrong mark": hidden.filter(
+            (hit & Q(correct=False)) | (~hit & Q(correct=True))
+        ),
+        "Hidden guesses by a player who knew the story": hidden.filter(
+            Q(round__describer=F("guesser"))
+            | Q(round__guesses__guesser=F("guesser"), round__guesses__made_at__lt=F("made_at"))
+        ),
+    }
+    players = Player.objects.filter(study__in=assessed)
+    return {
+        "Players whose trust differs from their flag and standing": holds.with_wrong_trust(players),
+        **{rule: list(rows.values_list("pk", flat=True)) for rule, rows in broken.items()},
     }
 
 

@@ -5,7 +5,10 @@ from django.db import close_old_connections
 from django.utils.module_loading import import_string
 
 # A function without arguments, and the seconds between its runs.
-SCHEDULE: dict[str, float] = {}
+SCHEDULE: dict[str, float] = {
+    "game.quality.assess_studies": 2,
+    "webapp.review.screening.screen_all": 15,
+}
 
 
 def run_duty(name: str) -> None:

@@ -19,6 +19,8 @@ class Result(NamedTuple):
     wrong: int = 0
     lapse: str = ""  # why it got no clue, if it never will
     imported: bool = False
+    held: bool = False
+    doubt: str = ""
 
 
 def played(results: Iterable[Result]) -> list[Result]:
@@ -27,7 +29,7 @@ def played(results: Iterable[Result]) -> list[Result]:
 
 def expressions_by_name(results: Iterable[Result]) -> Counter[str]:
     """Rounds still undecided count, so that two tables do not fill the same gap."""
-    return Counter(result.target for result in played(results) if result.right >= result.wrong)
+    return Counter(r.target for r in played(results) if r.right >= r.wrong and not r.held)
 
 
 def draw_targets(names: Sequence[str], results: Sequence[Result], rng: random.Random) -> list[str]:
@@ -61,9 +63,11 @@ def story_priority(names: Sequence[str], results: Sequence[Result]) -> int | Non
 
 def story_counts(names: Sequence[str], results: Sequence[Result]) -> dict[str, int | None]:
     """What a story's row keeps about its rounds."""
+    hopeful = [r for r in played(results) if r.right >= r.wrong and not r.held]
+    verified = [r.right > r.wrong and not r.doubt for r in hopeful]
     return {
         "priority": story_priority(names, results),
         "rounds_dealt": len(results),
-        "verified": sum(result.right > result.wrong for result in results),
-        "undecided": sum(r.right == r.wrong and not r.imported for r in played(results)),
+        "verified": sum(verified),
+        "undecided": sum(not (yes or r.imported) for r, yes in zip(hopeful, verified, strict=True)),
     }

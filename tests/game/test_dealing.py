@@ -1,6 +1,6 @@
 import pytest
 
-from game.models import Guess, Round
+from game.models import Guess
 from game.queues import target_met, work_remains
 from game.selectors import guess_accuracy
 from releases.importing import import_stories
@@ -64,14 +64,6 @@ def test_a_tie_goes_to_one_more_guesser_who_stays_out_of_the_sample():
         "recheck": {"guesses": 8, "right": 4},
         "sample": {"guesses": 4, "right": 0},
     }
-
-
-@pytest.mark.parametrize(("always_right", "rechecked"), [(True, 8), (False, 0)])
-def test_a_pair_that_looks_too_good_is_rechecked(always_right, rechecked):
-    pair = seat_pair(make_study(2, stories_per_game=2, suspicious_run=8))
-    play_story(*pair, right=always_right)
-    play_story(*pair)
-    assert Round.objects.filter(recheck="suspect", stored=True).count() == rechecked
 
 
 def test_a_full_backlog_is_guessed_before_any_pairing():

@@ -42,7 +42,10 @@ def test_only_verified_expressions_and_approved_fields_are_released(export):
     folder = export(study)
     [line] = read_lines(folder)
     verified = Round.objects.filter(right=1).order_by("pk")
-    assert line["expressions"] == [{"text": r.clue, "target": r.target} for r in verified] != []
+    expected = [
+        {"text": r.clue, "target": r.target, "solved_without_story": None} for r in verified
+    ]
+    assert line["expressions"] == expected != []
     assert set(line) == {"id", "story", "names", "expressions", "group", "split", "origin"}
     everything = b"".join(file.read_bytes() for file in folder.rglob("*.*")).decode()
     assert not any(s in everything for s in (writer.token, writer.completion_code, study.link_key))

@@ -19,6 +19,12 @@ from stories.services import add_stories, lock_stories
 from webapp.rehearsal import prose
 
 NAMES = ["Amara", "Boris", "Keiko", "Tomás"]
+NO_CONTROLS = {"recheck_share": 0, "check_share": 0, "hidden_share": 0, "screen_players": False}
+TASKS = {
+    "describe": ("describe", "needs_clue"),
+    "guess": ("guess", "needs_guess"),
+    "hidden": ("guess", "needs_hidden_guess"),
+}
 _numbers = itertools.count(1)
 
 
@@ -28,7 +34,7 @@ def story_text(names=NAMES):
 
 def make_study(stories=0, **settings):
     slug = settings.pop("slug", f"study-{next(_numbers)}")
-    study = Study.objects.create(slug=slug, title=slug, **{"recheck_share": 0, **settings})
+    study = Study.objects.create(slug=slug, title=slug, **NO_CONTROLS | settings)
     for _ in range(stories):
         make_story(study)
     return study
@@ -101,9 +107,9 @@ class Person:
         return self.send("next", table=self.view["table"], alone=alone)
 
     def todo(self, role):
-        state = {"describe": "needs_clue", "guess": "needs_guess"}[role]
+        task = TASKS[role]
         rounds = self.view.get("rounds", [])
-        return [r["id"] for r in rounds if (r["role"], r["state"]) == (role, state)]
+        return [r["id"] for r in rounds if (r["role"], r["state"]) == task]
 
     def describe(self, round_id, text=None):
         return self.send("clue", round=round_id, text=text or fresh_clue())

@@ -10,10 +10,11 @@ from crowd.errors import Refused
 from crowd.models import Participant, Study
 from game.queues import backlog, in_game
 from game.selectors import guess_accuracy
-from releases.services import make_release
 from stories.models import Story
 from stories.selectors import tally_of
 from webapp.console.base import ConsoleAdmin, public_url
+from webapp.review.releasing import make_screened_release
+from webapp.stafflog import log_action
 
 STUDIES_ON_DASHBOARD = 12
 
@@ -44,7 +45,7 @@ class StudyAdmin(ConsoleAdmin):
     writing = ["target_stories", "stories_per_writer", "min_words", "max_words"]
     game = ["expressions_per_story", "max_story_words", "stories_per_game", "skips_per_game"]
     pace = ["lobby_seconds", "patience_seconds", "turn_seconds", "backlog_limit"]
-    rechecks = ["recheck_share", "suspicious_run"]
+    rechecks = ["recheck_share", "check_share", "hidden_share", "screen_players"]
     fieldsets = [
         (None, {"fields": ["title", "slug", "origin", "status", "consent_text"]}),
         ("Writing", {"fields": writing}),
@@ -88,7 +89,9 @@ class StudyAdmin(ConsoleAdmin):
 
     def release(self, request: HttpRequest, study: Study) -> HttpResponse:
         try:
-            return redirect("admin:releases_release_change", make_release(study=study).pk)
+            release = make_screened_release(study=study)
+            log_action(request, release, "Released.")
+            return redirect("admin:releases_release_change", release.pk)
         except Refused as refused:
             messages.error(request, str(refused))
             return redirect("admin:crowd_study_change", study.pk)

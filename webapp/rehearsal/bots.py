@@ -91,6 +91,9 @@ class PlayerBot(Bot):
             await self.connection.move("leave")
         elif round is None:
             await self.connection.move("next", table=view["table"], alone=self.alone)
+        elif "story" not in view:
+            name = self.guesser.guess_without_story(view, self.rng)
+            await self.connection.move("hidden_guess", round=round["id"], name=name)
         elif round["role"] == "guess":
             await self._guess(view, round)
         else:
@@ -137,7 +140,11 @@ class PlayerBot(Bot):
 
 def open_round(view: View) -> View | None:
     """Guesses first, as on the page."""
-    for task in (("guess", "needs_guess"), ("describe", "needs_clue")):
+    for task in (
+        ("guess", "needs_hidden_guess"),
+        ("guess", "needs_guess"),
+        ("describe", "needs_clue"),
+    ):
         for round in view["rounds"]:
             if (round["role"], round["state"]) == task:
                 return round

@@ -21,8 +21,12 @@ class Guesser(Protocol):
 
     def learn(self, view: View, round: View, target: str) -> None: ...
 
+    def guess_without_story(self, view: View, rng: random.Random) -> str:
+        """A bot's clue tells nothing by itself, so half of the time it says so."""
+        return rng.choice(["", rng.choice(view["names"])])
 
-class Reader:
+
+class Reader(Guesser):
     """Understands the bots' own stories, and slips now and then as people do."""
 
     def guess(self, view: View, round: View, rng: random.Random) -> str:
@@ -34,7 +38,7 @@ class Reader:
         pass
 
 
-class Blind:
+class Blind(Guesser):
     """Uses all that the browser is sent but the clue's meaning, and learns what pays.
 
     All blind bots share one naive Bayes model of which cues have marked the target so far.

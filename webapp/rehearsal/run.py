@@ -15,6 +15,7 @@ from django.utils import timezone
 from crowd.errors import Refused
 from crowd.models import Origin, Study
 from crowd.services import ensure_study
+from game.quality import assess, is_assessed
 from game.queues import backlog, work_remains
 from game.rules.targets import RETIRE_AFTER_ROUNDS, ROUNDS_PER_SET
 from game.threads import in_thread
@@ -70,7 +71,8 @@ def _prepare_study(slug: str, plan: Plan) -> Study:
     # Drafts that an interrupted rehearsal left would hold places that these writers need.
     Draft.objects.filter(writer__study=study, story=None).update(held_until=timezone.now())
     study.target_stories = tally_of(study).stories + plan.stories
-    study.save(update_fields=["target_stories"])
+    study.screen_players &= not plan.blind  # or every bot would be flagged
+    study.save(update_fields=["target_stories", "screen_players"])
     return study
 
 
@@ -142,7 +144,10 @@ class Rehearsal:
     async def _look_for_work(self) -> None:
         def look() -> tuple[bool, int]:
             self.study.refresh_from_db()
-            return self.study.players.filter(phase="playing").exists(), _players_wanted(self.study)
+            in_play = self.study.players.filter(phase="playing").exists()
+            while not (in_play or work_remains(self.study) or is_assessed(self.study)):
+                assess(self.study)  # which may ask for more
+            return in_play, _players_wanted(self.study)
 
         async with self.looking:
             if time.monotonic() - self.looked_at > POLL_SECONDS:

@@ -36,23 +36,23 @@ function draw(next, move) {
   view = next;
   if (view.phase === "finished") return location.replace("../finish/");
   deadline = view.seconds_left === null ? null : Date.now() + view.seconds_left * 1000;
-  const newScene = before.phase !== view.phase || before.table !== view.table;
+  const newScene = ["phase", "table", "story"].some((key) => before[key] !== view[key]);
   const story = Math.min(view.stories_done + 1, view.stories_per_game);
   $("progress").textContent = view.phase === "practice" ? "Practice" : `Story ${story} of ${view.stories_per_game}`;
   $("score").textContent = `${view.score} points`;
   if (view.score > before.score) pop($("score"));
-  $("pause").hidden = Boolean(view.story);
-  $("playing").hidden = !view.story;
-  $("report").hidden = !view.table;
+  $("pause").hidden = Boolean(view.names);
+  $("playing").hidden = !view.names;
+  $("report").hidden = !(view.table && view.story);
 
   const taskBefore = task;
-  if (view.story) drawTable(newScene ? [] : before.rounds);
+  if (view.names) drawTable(newScene ? [] : before.rounds);
   else drawPause();
   tick();
 
   if (newScene) {
     $("report-dialog").close("");
-    $(view.story ? "mode" : "pause-title").focus();
+    $(view.names ? "mode" : "pause-title").focus();
     scrollTo(0, 0);
   } else if (task?.id !== taskBefore?.id && (move || !taskBefore)) {
     $(task?.role === "describe" ? "clue" : "task").focus();
@@ -84,7 +84,7 @@ function drawTable(roundsBefore) {
     return element("li", { className: round.state }, ...parts);
   }));
 
-  const guesses = view.rounds.filter((r) => r.role === "guess" && r.state === "needs_guess");
+  const guesses = view.rounds.filter((r) => r.role === "guess" && ["needs_guess", "needs_hidden_guess"].includes(r.state));
   const targets = view.rounds.filter((r) => r.role === "describe" && r.state === "needs_clue");
   const open = [...guesses, ...targets];
   const next = open.find(({ id }) => id === task?.id) ?? open[0] ?? null;
@@ -93,6 +93,8 @@ function drawTable(roundsBefore) {
   $("describe").hidden = task?.role !== "describe";
   $("guess").hidden = task?.role !== "guess";
   $("between").hidden = Boolean(task);
+  $("rounds").hidden = $("story").hidden = !view.story;
+  $("no-story").hidden = $("unsure").hidden = Boolean(view.story);
   if (changed) drawStory(task?.target);
   if (!task) drawBetween();
   else if (task.role === "describe") drawDescribe(changed);
@@ -102,7 +104,7 @@ function drawTable(roundsBefore) {
 function drawStory(target) {
   const escaped = view.names.map((name) => name.replace(/[^\p{L}\p{N} ]/gu, "."));
   const names = new RegExp(`(?<!\\p{L})(${escaped.join("|")})(?!\\p{L})`, "giu");
-  $("story").replaceChildren(...view.story.split(names).map((part, index) => {
+  $("story").replaceChildren(...(view.story ?? "").split(names).map((part, index) => {
     if (index % 2 === 0) return part;
     const className = part.toLowerCase() === target?.toLowerCase() ? "target" : "";
     return element("b", { textContent: part, className });
@@ -121,12 +123,13 @@ function drawDescribe(changed) {
 }
 
 function drawGuess() {
-  const round = task.id;
+  const move = { type: view.story ? "guess" : "hidden_guess", round: task.id };
   $("given").textContent = `“${task.clue}”`;
   const buttons = view.names.map((name) =>
-    element("button", { textContent: name, onclick: () => send({ type: "guess", round, name }) }));
+    element("button", { textContent: name, onclick: () => send({ ...move, name }) }));
   $("names").replaceChildren(...buttons);
-  holdBriefly(buttons);
+  $("cannot-tell").onclick = () => send({ ...move, name: "" });
+  holdBriefly([...buttons, $("cannot-tell")]);
 }
 
 function drawBetween() {

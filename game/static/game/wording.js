@@ -24,6 +24,7 @@ export const notice = (view) => NOTICES[view.notice] ?? "";
 
 export function mode(view) {
   if (view.phase === "practice") return "Practice. Read the story, guess one clue, then give one. This round does not count.";
+  if (!view.story) return "A quick one, without the story: does the clue alone tell you who is meant? If not, say so. This does not change your score.";
   if (view.partner === "online") return notice(view) + "Live with a partner. You describe and guess at the same time, and each right guess scores for both.";
   if (view.partner) return "Your partner has lost their connection. Carry on; they may be back in a moment.";
   if (view.notice === "partner_left") return notice(view) + "Any clues they did not guess go to a later player.";
@@ -50,6 +51,7 @@ export function summary(round, view) {
     guess: {
       needs_clue: ["…", "Your partner is writing a clue."],
       needs_guess: ["?", `A clue for you: ${clue}.`],
+      needs_hidden_guess: ["?", `A clue without its story: ${clue}.`],
       right: ["✓", `Right! ${clue} is ${target}.`],
       wrong: ["✗", `Not ${answer}: ${clue} was ${target}.`],
       skipped: ["–", "Your partner skipped this one."],
