@@ -32,7 +32,7 @@ def test_patterns_are_those_of_independent_uniform_draws(earlier):
 def test_the_least_described_characters_fill_the_pattern(earlier, rng):
     targets = draw_targets(NAMES, earlier, rng)
     assert len(targets) == min(4, 12 - len(earlier))
-    counts = Counter(result.target for result in earlier if result.right >= result.wrong)
+    counts = Counter(r.target for r in earlier if r.right >= r.wrong and not r.held)
     for chosen, passed_over in product(targets, set(NAMES) - set(targets)):
         assert counts[chosen] <= counts[passed_over]
 

@@ -66,7 +66,7 @@ async def play_across(links):
     async def play(link):
         async with Browser(link.removesuffix("play/"), record.note_error) as browser:
             bot = PlayerBot(browser, record, random.Random(link), think=0.05)
-            await bot.play(Reader(), alone=False, drops_after=None)
+            await bot.play(Reader(0.92), alone=False, drops_after=None)
 
     await asyncio.gather(*map(play, links))
     return record

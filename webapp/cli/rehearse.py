@@ -18,6 +18,12 @@ def rehearse(
         Literal["reader", "blind"], typer.Option(help="Blind bots ignore what a clue means.")
     ] = "reader",
     solo: Annotated[float, typer.Option(min=0, max=1, help="The share that plays alone.")] = 0,
+    cheat: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of reader bots that cheats at play.")
+    ] = 0,
+    accuracy: Annotated[
+        tuple[float, float], typer.Option(min=0.25, max=1, help="The range of honest hit rates.")
+    ] = (0.7, 0.95),
     url: Annotated[str | None, typer.Option(help="A running server on this database.")] = None,
     seed: Annotated[int | None, typer.Option(help="Seeds the bots, but not the server.")] = None,
     as_json: JsonFlag = False,
@@ -28,7 +34,7 @@ def rehearse(
     with database():
         from webapp.rehearsal import run
 
-        plan = run.Plan(players, stories, think, drop, bots == "blind", solo, seed)
+        plan = run.Plan(players, stories, think, drop, bots == "blind", solo, seed, cheat, accuracy)
         result = run.rehearse(slug=study, plan=plan, url=url and url.rstrip("/"))
     show(result, as_json=as_json)
     raise typer.Exit(bool(result["errors"] or result["lost"]))

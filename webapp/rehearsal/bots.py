@@ -62,6 +62,7 @@ class PlayerBot(Bot):
         self.connection = Connection(self.browser, self._on_view)
         self._since, self._idle = time.monotonic(), False
         await self.browser.enter("play/")
+        self.record.conduct[self.browser.cookie] = guesser
         try:
             await self.connection.open()
             table, moves = None, 0
@@ -79,6 +80,7 @@ class PlayerBot(Bot):
                     moves += view["table"] is not None
         finally:
             self._account(idle=False)
+            self.record.in_lobby.discard(self)
             await self.connection.close()
         await self.browser.open("finish/")
         if not self.browser.is_at("finish/"):
@@ -90,6 +92,7 @@ class PlayerBot(Bot):
             self.ran_out_of_work = True
             await self.connection.move("leave")
         elif round is None:
+            await self.guesser.time_entry(lambda: not self.record.in_lobby)
             await self.connection.move("next", table=view["table"], alone=self.alone)
         elif "story" not in view:
             name = self.guesser.guess_without_story(view, self.rng)
@@ -114,7 +117,7 @@ class PlayerBot(Bot):
     async def _describe(self, view: View, round: View) -> None:
         await self.pause()
         for _ in range(TRIES):
-            text = prose.describe(view["story"], view["names"], round["target"], self.rng)
+            text = self.guesser.describe(view, round, self.rng)
             await self.connection.ask_for_hint(text)
             self.record.note_clue_sent(round["id"])
             answer = await self.connection.move("clue", round=round["id"], text=text)
@@ -126,6 +129,9 @@ class PlayerBot(Bot):
 
     def _on_view(self, before: View, view: View) -> None:
         self._account(idle=is_idle(view))
+        self.guesser.see(view)
+        in_lobby = self.record.in_lobby
+        (in_lobby.add if view["phase"] == "waiting" else in_lobby.discard)(self)
         awaited = {r["id"] for r in before["rounds"] if r["role"] == "guess" and not r["clue"]}
         for round in view["rounds"]:
             if round["id"] in awaited and round["clue"]:

@@ -3,39 +3,64 @@
 import json
 import math
 import random
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
 
+from game.rules.reliability import CHANCE
 from game.snapshot import View
 from webapp.rehearsal import prose
+from webapp.rehearsal.prose.vocabulary import GENERIC_CLUES
 
-SLIP_SHARE = 0.1
 PRIOR = 10  # imagined hits for each cue, so that a rare one does not outvote the rest
 
 Cue = tuple[object, ...]
 
 
-class Guesser(Protocol):
-    def guess(self, view: View, round: View, rng: random.Random) -> str: ...
+class Guesser(ABC):
+    """How a bot plays. Unless a subclass says otherwise, honestly."""
 
-    def learn(self, view: View, round: View, target: str) -> None: ...
+    cheat = ""
+    has_cheated = False
+
+    @abstractmethod
+    def guess(self, view: View, round: View, rng: random.Random) -> str: ...
 
     def guess_without_story(self, view: View, rng: random.Random) -> str:
         """A bot's clue tells nothing by itself, so half of the time it says so."""
         return rng.choice(["", rng.choice(view["names"])])
 
+    def describe(self, view: View, round: View, rng: random.Random) -> str:
+        return prose.describe(view["story"], view["names"], round["target"], rng)
+
+    def see(self, view: View) -> None:
+        return
+
+    def learn(self, view: View, round: View, target: str) -> None:
+        return
+
+    async def time_entry(self, lobby_is_empty: Callable[[], bool]) -> None:
+        return
+
 
 class Reader(Guesser):
-    """Understands the bots' own stories, and slips now and then as people do."""
+    """Understands the bots' own stories, and is now and then vague or slips, as people do.
+
+    `accuracy` is the hit rate of two such bots together; describer and guesser share the blame.
+    """
+
+    def __init__(self, accuracy: float) -> None:
+        self.skill = math.sqrt((accuracy - CHANCE) / (1 - CHANCE))
 
     def guess(self, view: View, round: View, rng: random.Random) -> str:
-        if rng.random() < SLIP_SHARE:
+        if rng.random() > self.skill:
             return rng.choice(view["names"])
         return prose.guess(view["story"], view["names"], round["clue"], rng)
 
-    def learn(self, view: View, round: View, target: str) -> None:
-        pass
+    def describe(self, view: View, round: View, rng: random.Random) -> str:
+        if rng.random() > self.skill:
+            return rng.choice(GENERIC_CLUES)
+        return super().describe(view, round, rng)
 
 
 class Blind(Guesser):

@@ -3,10 +3,16 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from modelserver.commandline import say
 
 ERRORS_SHOWN = 10
+
+
+class Conduct(Protocol):
+    cheat: str  # how the participant means to cheat, if at all
+    has_cheated: bool
 
 
 @dataclass
@@ -15,6 +21,8 @@ class Record:
     clues: set[tuple[int, str]] = field(default_factory=set)  # round, text
     guesses: dict[tuple[int, str, str], bool] = field(default_factory=dict)  # round, cookie, name
     errors: Counter[str] = field(default_factory=Counter)
+    conduct: dict[str, Conduct] = field(default_factory=dict)  # by cookie
+    in_lobby: set[object] = field(default_factory=set)
     participants: int = 0
     dropped: int = 0
     paid_seconds: float = 0

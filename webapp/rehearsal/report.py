@@ -4,10 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 
 from crowd.models import Study
-from game.models import Guess
+from game.models import RELEASED, Guess, Seat
 from game.queues import target_met
+from stories.models import Story
 from stories.selectors import tally_of
 from webapp.rehearsal.record import Record
 
@@ -40,8 +42,44 @@ def report(study: Study, record: Record, *, cpu_seconds: float | None) -> dict[s
         "target_met": target_met(study),
         "participants": record.participants,
         "dropped": record.dropped,
+        **_screening(study, record),
         "modes": {
             mode: {"guesses": len(results), "correct": sum(results)}
             for mode, results in sorted(by_mode.items())
+        },
+    }
+
+
+def _screening(study: Study, record: Record) -> dict[str, Any]:
+    """Counts those who did some work. One who never got to cheat as planned is on neither side."""
+    worked = {cookie for _, cookie, _ in record.guesses}
+    token = "describer__participant__token"
+    worked |= set(study.rounds.exclude(clue="").values_list(token, flat=True))
+    bots = {cookie: conduct for cookie, conduct in record.conduct.items() if cookie in worked}
+    cheats = {cookie for cookie, conduct in bots.items() if conduct.has_cheated}
+    honest = {cookie for cookie, conduct in bots.items() if not conduct.cheat}
+    flags = study.players.filter(reliability__flag__gt="")
+    flagged = set(flags.values_list("participant__token", flat=True))
+    released = study.rounds.filter(RELEASED, story__status=Story.Status.ACTIVE)
+    authors = list(released.values_list(token, flat=True))
+    # Without a guess or a target of their own, a player saw only clues and names.
+    has_read = Exists(
+        Guess.objects.filter(guesser=OuterRef("player"), round__story=OuterRef("story"))
+    ) | Exists(study.rounds.filter(describer=OuterRef("player"), story=OuterRef("story")))
+    readings = Seat.objects.filter(has_read, player__study=study).count()
+    verified = tally_of(study).verified
+    kinds = defaultdict(list)
+    for cookie in cheats:
+        kinds[bots[cookie].cheat].append(cookie in flagged)
+    return {
+        "cheats": len(cheats),
+        "cheats_flagged": len(cheats & flagged),
+        "honest": len(honest),
+        "honest_flagged": len(honest & flagged),
+        "released_by_cheats_share": sum(a in cheats for a in authors) / max(1, len(authors)),
+        "readings_per_verified": readings / verified if verified else None,
+        "cheat_kinds": {
+            kind: {"cheats": len(caught), "flagged": sum(caught)}
+            for kind, caught in sorted(kinds.items())
         },
     }

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db import DatabaseError
@@ -24,7 +25,8 @@ from stories.models import Draft
 from stories.selectors import tally_of
 from webapp.rehearsal.bots import PlayerBot, Writer
 from webapp.rehearsal.browser import BotError, Browser
-from webapp.rehearsal.guessers import Blind, Guesser, Reader
+from webapp.rehearsal.cheats import draw_party
+from webapp.rehearsal.guessers import Blind, Guesser
 from webapp.rehearsal.record import Record
 from webapp.rehearsal.report import report
 from webapp.rehearsal.server import CpuMeter, answers, own_server
@@ -43,6 +45,8 @@ class Plan:
     blind: bool = False
     solo: float = 0
     seed: int | None = None
+    cheat: float = 0
+    accuracy: tuple[float, float] = (0.7, 0.95)
 
 
 def rehearse(*, slug: str, plan: Plan, url: str | None = None) -> dict[str, Any]:
@@ -54,6 +58,7 @@ def rehearse(*, slug: str, plan: Plan, url: str | None = None) -> dict[str, Any]
         if not answers(rehearsal.study_url):
             raise Refused(f"The server at {url} uses another database than this command.")
         cpu_seconds = asyncio.run(rehearsal.run())
+    assess(study)
     return report(study, rehearsal.record, cpu_seconds=cpu_seconds)
 
 
@@ -90,7 +95,7 @@ class Rehearsal:
         self.study_url = server_url + reverse("home", args=[study.link_key])
         self.record = Record()
         self.rng = random.Random(plan.seed)
-        self.guesser: Guesser = Blind() if plan.blind else Reader()
+        self.blind = Blind()
         self.unwritten = plan.stories
         self.failures = 0
         self.looking, self.looked_at = asyncio.Lock(), 0.0
@@ -128,13 +133,18 @@ class Rehearsal:
                 return
 
     async def _play_a_game(self) -> None:
+        accuracy = partial(self.rng.uniform, *self.plan.accuracy)
+        party = [self.blind] if self.plan.blind else draw_party(self.plan.cheat, accuracy, self.rng)
+        self.playing += len(party)
+        await asyncio.gather(*(self._play_as(guesser, len(party)) for guesser in party))
+
+    async def _play_as(self, guesser: Guesser, party_size: int) -> None:
         moves = self.rng.randrange(ROUNDS_PER_SET * self.study.stories_per_game)
-        self.playing += 1
         async with self._participant() as parts:
             bot = PlayerBot(*parts)
             await bot.play(
-                self.guesser,
-                alone=self._chance(self.plan.solo),
+                guesser,
+                alone=party_size == 1 and self._chance(self.plan.solo),
                 drops_after=moves if self._chance(self.plan.drop) else None,
             )
             if bot.ran_out_of_work:  # so nobody more is sent in before the next look
