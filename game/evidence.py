@@ -70,5 +70,5 @@ def _columns(rows: QuerySet[Any], *columns: F | Q) -> list[Array]:
         for c in columns
     ]
     values = rows.order_by("pk").values_list(*numbers)
-    table = np.fromiter(iter(values), np.dtype((np.int64, len(columns))))
+    table: Array = np.fromiter(iter(values), np.dtype((np.int64, len(columns))))
     return [table[:, at] > 0 if isinstance(c, Q) else table[:, at] for at, c in enumerate(columns)]

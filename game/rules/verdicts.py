@@ -12,9 +12,9 @@ from numpy import ndarray as Array
 from game.rules.reliability import Estimates, Guesses
 
 SURE = 0.95  # flagged at once
-LIKELY = 0.5  # flagged when no more evidence is to be had
+TOO_RISKY = 0.25  # flagged when no more evidence is to be had
 DOUBTFUL_DESCRIBER = 0.1
-DOUBTFUL_GUESSER = 0.2
+DOUBTFUL_GUESSER = 0.15
 CODED_CLUES_AT_STAKE = 0.2  # a pair's hits times its probability of a code: worth a reading
 FLAGS = ("random", "unclear", "code")
 
@@ -62,7 +62,7 @@ def judge(found: Estimates, guesses: Guesses, players: Players, rounds: Rounds) 
     at_stake = np.append(found.code, 0) * hits > CODED_CLUES_AT_STAKE
     # Their set is drawn when they have parted, so that it may be any of their stories.
     together = np.append(players.paired[found.pairs].all(1), False)
-    doubtful = at_stake | together
+    doubtful = at_stake | together | (~met_stranger & (hits > 0))
     coded, ask = _open_cases(undecided & doubtful[pair], pair, heard, rounds)
     ask &= ~together[pair]
 
@@ -74,7 +74,7 @@ def judge(found: Estimates, guesses: Guesses, players: Players, rounds: Rounds) 
     more_to_come = players.in_game.copy()
     more_to_come[rounds.describer[coded | unclear]] = True
     more_to_come[guesses.guesser[unclear[guesses.round] & ~guesses.correct]] = True
-    flagged = risk >= np.where(more_to_come, SURE, LIKELY)
+    flagged = risk >= np.where(more_to_come, SURE, TOO_RISKY)
     suspect = unclear | (coded & (met_stranger & at_stake)[pair])
     return Verdicts(
         risk=risk,

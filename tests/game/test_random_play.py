@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from game.models import Guess, Player
+from game.quality import apply_standing, assess
 from releases.importing import import_stories
 from tests.support.world import Person, make_study, record, write_lines
 from webapp.audit import find_problems
@@ -19,7 +20,17 @@ def do_something(person, rng):
         person.view["table"],
     )
     names = person.view.get("names", ["Nobody"])  # another thread may change the view
+    hidden, study = person.todo("hidden"), person.participant.study
+
+    def decide():
+        person.participant.standing = rng.choice(["ordinary"] * 3 + ["trusted", "excluded"])
+        person.participant.save()
+        apply_standing(person.participant)
+
     choices = [
+        (20 * bool(hidden), lambda: person.send("hidden_guess", round=hidden[0], name=names[0])),
+        (0.5, decide),
+        (0.5, lambda: assess(study)),
         (20 * bool(describing), lambda: person.describe(describing[0])),
         (20 * bool(guessing), lambda: person.guess(guessing[0], rng.choice(names))),
         (1 * bool(describing), lambda: person.send("skip", round=describing[0])),
@@ -35,8 +46,14 @@ def do_something(person, rng):
 
 
 def busy_study():
+    controls = {"check_share": 0.2, "hidden_share": 0.3, "screen_players": True}
     return make_study(
-        40, recheck_share=0.3, backlog_limit=12, stories_per_game=50, expressions_per_story=12
+        40,
+        recheck_share=0.3,
+        backlog_limit=12,
+        stories_per_game=50,
+        expressions_per_story=12,
+        **controls,
     )
 
 
@@ -54,6 +71,7 @@ def test_notices_keep_every_screen_equal_to_a_fresh_view(seed):
             if shown["phase"] != "waiting":  # a sync may find a waiting player work
                 assert {**shown, "seconds_left": 0} == {**watcher.view, "seconds_left": 0}
     assert Guess.objects.count() > 20
+    assess(study)
     assert find_problems() == []
 
 
@@ -83,4 +101,5 @@ def test_simultaneous_moves_neither_deadlock_nor_corrupt(tmp_path):
         list(pool.map(play, range(len(people))))
         importing.result()
     assert Guess.objects.count() > 20
+    assess(study)
     assert find_problems() == []

@@ -13,6 +13,7 @@ expect.set_options(timeout=15_000)
 @pytest.fixture
 def server(install):
     with install.serve("--demo") as server:
+        install.configure("demo", hidden_share=0)
         yield server
 
 
@@ -96,6 +97,25 @@ def test_two_people_play_a_whole_game(visit, install):
         expect(page.get_by_text("You guessed 6 of 6 right.")).to_be_visible()
         expect(page.locator(".big")).to_have_text("180 points")
     assert install.json("export", "--study", "demo", "--out", "out")["expressions"] == 160 + 12
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_a_clue_is_first_shown_without_its_story(visit, install, viewport, tmp_path):
+    install.configure("demo", hidden_share=1)
+    page = practise(visit("Play in demo", viewport))
+    page.get_by_role("button", name="Start the game").click()
+    expect(page.locator("#mode")).to_contain_text("without the story")
+    unsure = page.get_by_role("button", name="Can’t tell without the story")
+    expect(unsure).to_be_enabled()
+    clue = page.locator("#given").inner_text()
+    assert (page.locator("#story").text_content(), fits_the_screen(page)) == ("", True)
+    page.screenshot(path=tmp_path / "hidden.png")
+    unsure.press("Enter")
+    expect(page.locator("#story")).to_be_visible()
+    expect(unsure).to_be_hidden()
+    expect(page.locator("#given")).to_have_text(clue)
+    page.locator("#names button").first.click()
+    expect(page.locator("#news")).to_contain_text(clue)
 
 
 def test_one_person_plays_at_once_and_gets_through_a_lost_connection(visit):

@@ -11,6 +11,17 @@ from tests.support.world import read_lines
 CASES = ROOT / "tests/data/clue-cases.jsonl"
 
 
+def test_cheats_are_flagged_and_their_clues_stay_out(install):
+    bots = ["--players", 12, "--stories", 100, "--cheat", 0.25, "--seed", 2]
+    rehearsal = install.json("rehearse", "--study", "trial", *bots)
+    # Wide margins: the sample is small, and the server is not seeded.
+    assert rehearsal["target_met"]
+    assert rehearsal["cheats_flagged"] >= rehearsal["cheats"] / 2 > 0
+    assert rehearsal["honest_flagged"] <= rehearsal["honest"] / 8
+    assert rehearsal["released_by_cheats_share"] < 0.1
+    assert install.json("audit") == {"problems": []}
+
+
 def test_the_whole_loop(install):
     bots = ["--players", 8, "--stories", 60, "--drop", 0.2, "--seed", 1]
     rehearsal = install.json("rehearse", "--study", "trial", *bots)

@@ -2,7 +2,7 @@ import pytest
 from django.db.models import F
 
 from crowd.services import enrol
-from game.models import Guess, Player, Round, Seat
+from game.models import Guess, HiddenGuess, Player, Round, Seat
 from modelserver.jobs.models import Job
 from releases.models import Release
 from releases.services import make_release
@@ -15,6 +15,11 @@ pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("files")]
 
 def playing():
     return Player.objects.filter(phase="playing")
+
+
+def guess_hidden(*, correct):
+    earlier = Guess.objects.first()
+    HiddenGuess.objects.create(round=earlier.round, guesser=earlier.guesser, correct=correct)
 
 
 FAULTS = {
@@ -33,6 +38,12 @@ FAULTS = {
     "own clue": lambda: Round.objects.update(guesser=None, describer=Player.objects.first()),
     "one-sided pair": lambda: playing().filter(pk=playing().first().pk).update(partner=None),
     "without a deadline": lambda: Player.objects.update(deadline=None),
+    "against their describer's trust": lambda: Round.objects.update(held=True),
+    "against their guesser's trust": lambda: Guess.objects.update(void=True),
+    "flag and standing": lambda: Player.objects.update(trust="barred"),
+    "hidden stories at no table": lambda: Round.objects.update(is_check=True),
+    "with a wrong mark": lambda: guess_hidden(correct=True),
+    "who knew the story": lambda: guess_hidden(correct=False),
     "without a run": lambda: Job.objects.create(release=Release.objects.get(), status="succeeded"),
     "none of their names": lambda: Round.objects.update(target="Nobody"),
     "differ from their rounds": lambda: Story.objects.update(rounds_dealt=9),

@@ -23,7 +23,7 @@ def rehearse(
     ] = 0,
     accuracy: Annotated[
         tuple[float, float], typer.Option(min=0.25, max=1, help="The range of honest hit rates.")
-    ] = (0.7, 0.95),
+    ] = (0.85, 0.99),
     url: Annotated[str | None, typer.Option(help="A running server on this database.")] = None,
     seed: Annotated[int | None, typer.Option(help="Seeds the bots, but not the server.")] = None,
     as_json: JsonFlag = False,

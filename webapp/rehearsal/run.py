@@ -46,7 +46,7 @@ class Plan:
     solo: float = 0
     seed: int | None = None
     cheat: float = 0
-    accuracy: tuple[float, float] = (0.7, 0.95)
+    accuracy: tuple[float, float] = (0.85, 0.99)
 
 
 def rehearse(*, slug: str, plan: Plan, url: str | None = None) -> dict[str, Any]:
