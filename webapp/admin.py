@@ -1,5 +1,5 @@
 from django.contrib import admin
 
-from webapp.console import collected, research, staff, studies  # noqa: F401  (they register)
+from webapp.console import collected, log, research, staff, studies  # noqa: F401  (they register)
 
 admin.site.index_title = "Overview"

@@ -8,7 +8,7 @@ class WebappConfig(AppConfig):
     name = "webapp"
 
     def ready(self) -> None:
-        from webapp.console.accounts import create_researchers_group
+        from webapp.console.roles import grant_permissions
 
         import_module("webapp.celery")  # makes it the app that jobs are sent through
-        post_migrate.connect(create_researchers_group)
+        post_migrate.connect(grant_permissions)

@@ -12,7 +12,6 @@ from rest_framework.authtoken.models import Token
 from crowd.models import Study
 from modelserver.jobs.models import Job
 from releases.services import make_release
-from stories.selectors import tally_of
 from tests.support.world import make_study, play_story, seat_pair
 from webapp.console.accounts import setup_token
 
@@ -30,7 +29,10 @@ def study():
 
 @pytest.fixture
 def researcher(admin_client):
-    admin_client.post(reverse("admin:auth_user_add"), {"username": "researcher", **PASSWORDS})
+    admin_client.post(
+        reverse("admin:auth_user_add"),
+        {"username": "researcher", "role": "researcher", **PASSWORDS},
+    )
     client = Client()
     assert client.login(username="researcher", password=PASSWORDS["password1"])
     return client
@@ -50,7 +52,7 @@ def test_the_first_account_needs_the_link_which_works_once(client):
     assert setup_token() is None
 
 
-def test_every_list_and_detail_page_opens_for_an_admin_only(admin_client, study):
+def test_every_list_and_detail_page_opens_for_an_admin_only(admin_client, researcher, study):
     for model in admin.site._registry:
         page = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         listing = reverse(f"{page}_changelist")
@@ -84,13 +86,6 @@ def test_progress_and_a_release_download(admin_client, study):
     download = admin_client.get(reverse("admin:releases_release_download", args=[release.pk]))
     names = zipfile.ZipFile(io.BytesIO(download.getvalue())).namelist()
     assert names == ["README.md", "data/train.jsonl", "release.json"]
-
-
-def test_excluding_a_story_and_taking_it_back(admin_client, study):
-    url = reverse("admin:stories_story_decide", args=[study.stories.get(verified=4).pk])
-    for decision, totals in [("exclude", (1, 0)), ("exclude", (1, 0)), ("keep", (2, 4))]:
-        admin_client.post(url, {decision: ""})
-        assert (tally_of(study).stories, tally_of(study).verified) == totals
 
 
 def test_a_researcher_runs_jobs_and_sees_no_participants(researcher, study):

@@ -42,11 +42,12 @@ def export(
     """Make a release of a study, and copy it to a folder."""
     with database():
         from crowd.selectors import study_named
-        from releases.services import copy_release, make_release, require_room
+        from releases.services import copy_release, require_room
+        from webapp.review.releasing import make_screened_release
 
         require_room(out)
         say(f"Releasing {study}…")
-        release = make_release(study=study_named(study))
+        release = make_screened_release(study=study_named(study))
         copy_release(release=release, folder=out)
     result = {key: getattr(release, key) for key in ("stories", "expressions", "version")}
     show({**result, "left_out": release.contents["left_out"], "out": str(out)}, as_json=as_json)

@@ -4,16 +4,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import URLPattern
+from django.http import HttpRequest
 from django.utils.text import Truncator
 from unfold.admin import TabularInline
 from unfold.decorators import display
 
 from game.models import Guess, RefusedClue, Round
 from stories.models import Story
-from stories.services import set_story_status
 from webapp.console.base import ConsoleAdmin
 
 
@@ -21,6 +18,10 @@ from webapp.console.base import ConsoleAdmin
 def round_status(round: Round) -> str:
     if round.lapse or not round.clue:
         return round.lapse or "being described"
+    if round.held:
+        return "describer barred"
+    if round.doubt and round.right > round.wrong:
+        return "awaiting a recheck"
     if round.right == round.wrong:
         return "imported" if round.imported else "awaiting a guess"
     return "verified" if round.right > round.wrong else "guessed wrong"
@@ -67,15 +68,6 @@ class StoryAdmin(ConsoleAdmin):
     @admin.display(description="Names")
     def characters(self, story: Story) -> str:
         return ", ".join(story.names)
-
-    def object_urls(self) -> list[URLPattern]:
-        return [self.object_url("POST", self.decide, "stories.change_story")]
-
-    def decide(self, request: HttpRequest, story: Story) -> HttpResponse:
-        status = Story.Status.ACTIVE if "keep" in request.POST else Story.Status.EXCLUDED
-        set_story_status(story_id=story.pk, status=status)
-        self.log_change(request, story, f"Marked as {status}.")
-        return redirect("admin:stories_story_change", story.pk)
 
 
 @admin.register(Round)

@@ -14,8 +14,13 @@ def _models(title: str, icon: str, app: str, model: str) -> dict[str, Any]:
     return {"title": title, "icon": icon, "link": link, "permission": may_view}
 
 
+def _may_review(request: HttpRequest) -> bool:
+    return request.user.has_perm("review.view_case")
+
+
 COLLECT = [
     _models("Studies", "science", "crowd", "study"),
+    {"title": "Review", "icon": "rule", "link": reverse_lazy("review"), "permission": _may_review},
     _models("Stories", "menu_book", "stories", "story"),
     _models("Rounds", "forum", "game", "round"),
     _models("Participants", "groups", "crowd", "participant"),
@@ -26,7 +31,10 @@ MODEL = [
     {"title": "API token", "icon": "key", "link": reverse_lazy("api-token")},
     {"title": "API reference", "icon": "api", "link": reverse_lazy("api-docs")},
 ]
-STAFF = [_models("Staff", "badge", "auth", "user")]
+STAFF = [
+    _models("Staff", "badge", "auth", "user"),
+    _models("Audit log", "history", "admin", "logentry"),
+]
 
 UNFOLD = {
     "SITE_TITLE": "Epithet",

@@ -13,6 +13,7 @@ from modelserver.jobs.services import cancel_job, start_job
 from releases.api import zip_download
 from releases.models import Release
 from webapp.console.base import ConsoleAdmin
+from webapp.stafflog import log_action
 
 STATUS_COLOURS = {"succeeded": "success", "failed": "danger", "running": "info"}
 
@@ -28,7 +29,9 @@ class ReleaseAdmin(ConsoleAdmin):
         return [self.object_url("GET", self.download, "releases.view_release")]
 
     def download(self, request: HttpRequest, release: Release) -> FileResponse:
-        return zip_download(release.archive, str(release))
+        response = zip_download(release.archive, str(release))
+        log_action(request, release, "Downloaded.")
+        return response
 
 
 @admin.register(Job)
@@ -71,10 +74,13 @@ class JobAdmin(ConsoleAdmin):
         return render(request, "console/job.html", {"original": job})
 
     def download(self, request: HttpRequest, job: Job) -> FileResponse:
-        return zip_download(job.run, f"job-{job.pk}")
+        response = zip_download(job.run, f"job-{job.pk}")
+        log_action(request, job, "Downloaded.")
+        return response
 
     def cancel(self, request: HttpRequest, job: Job) -> HttpResponse:
         cancel_job(job_id=job.pk)
+        log_action(request, job, "Asked to cancel.")
         return redirect("admin:jobs_job_change", job.pk)
 
     @display(description="Status", label=STATUS_COLOURS)

@@ -1,0 +1,1 @@
+"""Pure functions that find signs of trouble in a text, or in how it was written."""

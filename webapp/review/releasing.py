@@ -1,0 +1,30 @@
+from crowd.errors import Refused
+from crowd.models import Study
+from releases.models import Release
+from releases.services import make_release
+from webapp.review.evidence.signs import Kind
+from webapp.review.models import Finding
+from webapp.review.screening import catch_up
+
+TRIES = 3
+
+
+def make_screened_release(*, study: Study) -> Release:
+    """Make a release that holds nothing unscreened, also while workers keep adding to the study."""
+    holds = _screen_and_count_holds(study)
+    for _ in range(TRIES):
+        earlier = set(study.releases.values_list("pk", flat=True))
+        release = make_release(study=study)
+        before, holds = holds, _screen_and_count_holds(study)
+        if holds == before or release.pk in earlier:
+            return release
+        # Something that must be held came in while it was being written, and may be in it.
+        release.archive.delete(save=False)
+        release.delete()
+    raise Refused("New work keeps being held for review. Try again, or close the study first.")
+
+
+def _screen_and_count_holds(study: Study) -> int:
+    catch_up(study)
+    holds = Finding.objects.filter(case__study=study, holds=True)
+    return holds.exclude(kind=Kind.REPORT).count()  # a report holds its story as it is made
