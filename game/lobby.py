@@ -49,9 +49,8 @@ def _time_out(sitting: Sitting, player: Player) -> None:
 
 
 def _continue_together(sitting: Sitting, pair: list[Player]) -> None:
-    if any(player.trust for player in pair):
-        return
-    if sitting.study.is_open and not queues.backlog_is_full(sitting.study):
+    """A full backlog parts nobody: each new pair would add a spot check to it."""
+    if sitting.study.is_open and not any(player.trust for player in pair):
         deal_new_rounds(sitting, pair)
 
 

@@ -13,7 +13,7 @@ from game.rules.reliability import Estimates, Guesses
 
 SURE = 0.95  # flagged at once
 TOO_RISKY = 0.25  # flagged when no more evidence is to be had
-DOUBTFUL_DESCRIBER = 0.1
+DOUBTFUL_DESCRIBER = 0.07
 DOUBTFUL_GUESSER = 0.15
 CODED_CLUES_AT_STAKE = 0.2  # a pair's hits times its probability of a code: worth a reading
 FLAGS = ("random", "unclear", "code")

@@ -86,7 +86,8 @@ def _players_wanted(study: Study) -> int:
         return 0
     missing = tally_of(study).shortfall(study)
     room = RETIRE_AFTER_ROUNDS * study.stories.filter(priority__isnull=False).count()
-    return 2 + 2 * (min(missing, room) + backlog(study.pk).count()) // ROUNDS_PER_SET
+    sets = (min(missing, room) + backlog(study.pk).count()) // ROUNDS_PER_SET
+    return 2 + 2 * sets // study.stories_per_game
 
 
 class Rehearsal:
