@@ -49,6 +49,7 @@ class Evidence:
             Q(participant__standing__in=REMOVED),
             Q(phase__in=[Player.Phase.WAITING, Player.Phase.PLAYING]),
             Q(partner__isnull=False),
+            Q(reliability__flag__gt=""),
         )
         round = np.searchsorted(self.round_ids, round_id)
         # An imported clue has no known describer, so each that was guessed gets one of its own.

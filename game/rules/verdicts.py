@@ -12,9 +12,10 @@ from numpy import ndarray as Array
 from game.rules.reliability import Estimates, Guesses
 
 SURE = 0.95  # flagged at once
-TOO_RISKY = 0.25  # flagged when no more evidence is to be had
+# Flagged when no more evidence is to be had, in the order of FLAGS. A code flags two people.
+TOO_RISKY = np.array([[0.15], [0.15], [0.5]])
 DOUBTFUL_DESCRIBER = 0.07
-DOUBTFUL_GUESSER = 0.15
+DOUBTFUL_GUESSER = 0.08
 CODED_CLUES_AT_STAKE = 0.2  # a pair's hits times its probability of a code: worth a reading
 FLAGS = ("random", "unclear", "code")
 
@@ -24,6 +25,7 @@ class Players(NamedTuple):
     removed: Array  # excluded or withdrawn
     in_game: Array
     paired: Array
+    flagged: Array  # by an earlier verdict
 
 
 class Rounds(NamedTuple):
@@ -74,11 +76,12 @@ def judge(found: Estimates, guesses: Guesses, players: Players, rounds: Rounds) 
     more_to_come = players.in_game.copy()
     more_to_come[rounds.describer[coded | unclear]] = True
     more_to_come[guesses.guesser[unclear[guesses.round] & ~guesses.correct]] = True
-    flagged = risk >= np.where(more_to_come, SURE, TOO_RISKY)
+    # A flag reopens others' cases by voiding guesses, and must not be lifted for that.
+    grounds = risks >= np.where(more_to_come & ~players.flagged, SURE, TOO_RISKY)
     suspect = unclear | (coded & (met_stranger & at_stake)[pair])
     return Verdicts(
         risk=risk,
-        flag=np.where(flagged, np.array(FLAGS)[risks.argmax(0)], ""),
+        flag=np.where(grounds.any(0), np.array(FLAGS)[(risks * grounds).argmax(0)], ""),
         wants_checks=found.guessing.bad > DOUBTFUL_GUESSER,
         unchecked=coded & ~suspect,
         suspect=suspect,
