@@ -76,7 +76,7 @@ def test_a_disguised_copy_is_traced_to_its_original_and_not_the_reverse(edit):
     library = Library(prints | {99: fingerprint(copy, NAMES)})
     assert [sign.source for sign in library.signs(99)] == [7]
     assert list(library.signs(7)) == []
-    pieces = marked(copy, shared_runs(copy, NAMES, prints[7]))
+    pieces = marked(copy, shared=shared_runs(copy, NAMES, prints[7]))
     assert 0.3 < sum(len(piece) for piece, mark in pieces if mark) / len(copy) < 1
 
 
@@ -119,5 +119,5 @@ def test_the_typing_record_never_holds_a_story(record, seconds, kinds):
 @given(st.text() | st.text("0123456789 .-@()aA", max_size=60))
 def test_marking_any_text_loses_none_of_it(text):
     spans = [span for sign in content_signs(text, NAMES) for span in sign.spans]
-    assert "".join(piece for piece, _ in marked(text, spans)) == text
+    assert "".join(piece for piece, _ in marked(text, found=spans)) == text
     assert Library({1: fingerprint(text, NAMES)}).nearest(1) is None

@@ -77,9 +77,13 @@ def test_reviewing_through_the_api_is_logged(story):
 def test_a_case_shows_its_evidence_as_text(story):
     client = client_of("reviewer")
     page = client.get(f"/console/review/{case_of(story).pk}/").text
-    assert "&lt;b&gt;Hi&lt;/b&gt; Write to <mark>amara.k@example.com</mark>" in page
+    assert '&lt;b&gt;Hi&lt;/b&gt; Write to <mark class="found">amara.k@example.com</mark>' in page
     assert "<b>Hi" not in client.get("/console/review/").text
     assert "valid choice" in client.get("/console/review/?study=none").text
+    assert (
+        client.get(f"/console/stories/story/?writer={story.writer_id}").context["cl"].result_count
+        == 1
+    )
     round = story.study.rounds.first()
     Reliability.objects.update_or_create(
         {"guessing_low": 0.1, "guessing_high": 0.45}, player=round.describer

@@ -1,6 +1,5 @@
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
-from django.http import HttpRequest, HttpResponse
 
 from webapp.console.base import ConsoleAdmin
 
@@ -12,9 +11,6 @@ class LogAdmin(ConsoleAdmin):
     list_select_related = ["user", "content_type"]
     search_fields = ["object_repr", "change_message"]
     ordering = ["-pk"]
-
-    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Audit log"})
 
     def kind(self, entry: LogEntry) -> str | None:
         return entry.content_type.name if entry.content_type else None

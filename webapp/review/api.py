@@ -46,8 +46,8 @@ class CaseSerializer(serializers.ModelSerializer):
 
 class CaseDetailSerializer(CaseSerializer):
     exhibits = serializers.SerializerMethodField(
-        help_text="The texts with their `marks` (start and end, in code points), the nearest "
-        "earlier story, the typing record, reliability estimates, clues and guesses."
+        help_text="The texts with their `marks` and `shared` runs (start and end, in code "
+        "points), the nearest earlier story, the typing record, reliability, clues and guesses."
     )
 
     class Meta(CaseSerializer.Meta):

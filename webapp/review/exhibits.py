@@ -22,9 +22,10 @@ MOST_ROWS = 30
 class Passage:
     text: str
     marks: list[Span]
+    shared: list[Span]  # with the story beside it
 
-    def pieces(self) -> list[tuple[str, bool]]:
-        return marked(self.text, self.marks)
+    def pieces(self) -> list[tuple[str, str]]:
+        return marked(self.text, shared=self.shared, found=self.marks)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _original(case: Case) -> Story | None:
 
 def _passage(text: str, names: Sequence[str], shared: Sequence[Span] = ()) -> Passage:
     signs = [*content_signs(text, names), *boilerplate(text)]
-    return Passage(text, sorted([*shared, *(span for sign in signs for span in sign.spans)]))
+    return Passage(text, sorted(span for sign in signs for span in sign.spans), list(shared))
 
 
 def _compared(story: Story, other: Story | None) -> Passage:

@@ -8,7 +8,8 @@ from stories.models import Story
 from webapp.review.evidence.signs import Kind
 
 MAX_REASON_CHARACTERS = 500
-KINDS = [(kind.value, kind.value.replace("_", " ").capitalize()) for kind in Kind]
+_UNSURE = {Kind.MACHINE: "Machine-written?", Kind.COPY: "Copy?"}
+KINDS = [(kind.value, _UNSURE.get(kind, kind.replace("_", " ").capitalize())) for kind in Kind]
 
 
 class Decision(models.Model):

@@ -45,8 +45,8 @@ def words_in_place(text: str, names: Sequence[str]) -> list[tuple[str, Span]]:
     return [(word, span) for word, span in words if word not in of_names]
 
 
-def marked(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:
-    """Cut the text into pieces, each wholly inside the spans or outside them."""
-    inside = {position for span in spans for position in range(*span)}
-    pieces = groupby(enumerate(text), key=lambda item: item[0] in inside)
-    return [("".join(character for _, character in piece), mark) for mark, piece in pieces]
+def marked(text: str, **layers: Iterable[Span]) -> list[tuple[str, str]]:
+    """Cut the text into pieces, each with the name of the last layer that covers it, if any."""
+    cover = {at: name for name, spans in layers.items() for span in spans for at in range(*span)}
+    pieces = groupby(enumerate(text), key=lambda item: cover.get(item[0], ""))
+    return [("".join(character for _, character in piece), name) for name, piece in pieces]
