@@ -4,25 +4,33 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('stories', '0001_initial'),
+        ("stories", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='draft',
-            name='repeats_refused',
+            model_name="draft",
+            name="repeats_refused",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='draft',
-            name='typing',
+            model_name="draft",
+            name="typing",
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AlterField(
-            model_name='story',
-            name='status',
-            field=models.CharField(choices=[('active', 'Active'), ('reported', 'Held'), ('excluded', 'Excluded'), ('withdrawn', 'Withdrawn')], default='active', max_length=9),
+            model_name="story",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("active", "Active"),
+                    ("reported", "Held"),
+                    ("excluded", "Excluded"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                default="active",
+                max_length=9,
+            ),
         ),
     ]
