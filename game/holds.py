@@ -4,6 +4,7 @@ It passes over rounds and stories that a move has locked, so it can neither stal
 deadlock. What it passed over is left for the next assessment.
 """
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
@@ -19,6 +20,7 @@ from stories.models import Story
 from stories.services import add_to_tally
 
 ROUNDS_PER_TRANSACTION = 40
+PAUSES = (0, 0.05)  # seconds before each try; a move holds its locks for less
 REMOVED = [Participant.Standing.EXCLUDED, Participant.Standing.WITHDRAWN]
 
 Trust = Player.Trust
@@ -63,8 +65,11 @@ def settle(rounds: QuerySet[Round], guesses: QuerySet[Guess], marks: Marks) -> b
     held = wrongly_held(rounds).values_list("pk", flat=True)
     due = sorted({*marks, *held, *wrongly_counted(guesses).values_list("round", flat=True)})
     step = ROUNDS_PER_TRANSACTION
-    done = [_settle(due[start : start + step], marks) for start in range(0, len(due), step)]
-    return all(done)
+    batches = [due[start : start + step] for start in range(0, len(due), step)]
+    for pause in PAUSES:
+        time.sleep(pause if batches else 0)
+        batches = [ids for ids in batches if not _settle(ids, marks)]
+    return not batches
 
 
 @transaction.atomic
