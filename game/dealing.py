@@ -52,7 +52,7 @@ def fill_set(sitting: Sitting, player: Player) -> None:
     dealt_here = any(round.deal_id == round.table_id for round in rounds)
     if len(rounds) >= ROUNDS_PER_SET or dealt_here or player.is_barred:
         return
-    if study.is_open and queues.wants_rounds(study) and not queues.backlog_is_full(study):
+    if study.hands_out_work and queues.wants_rounds(study) and not queues.backlog_is_full(study):
         [story] = story_row(rounds[0].story_id, lock=True)
         if story.status == Story.Status.ACTIVE and story.priority is not None:
             _add_rounds(sitting, [player], story)

@@ -29,11 +29,12 @@ def advance(sitting: Sitting) -> None:
 
 
 def enter_lobby(sitting: Sitting, player: Player, *, wait: bool = True) -> None:
-    if player.stories_done >= sitting.study.stories_per_game:
+    if player.stories_done >= player.stories_due:
         player.phase = Phase.FINISHED
     else:
         player.phase = Phase.WAITING
-        player.deadline = sitting.after(sitting.study.lobby_seconds if wait else 0)
+        seconds = sitting.study.lobby_seconds if wait else 0
+        player.deadline = sitting.after(min(seconds, player.wait_left))
 
 
 def _is_overdue(sitting: Sitting, player: Player) -> bool:
@@ -50,7 +51,7 @@ def _time_out(sitting: Sitting, player: Player) -> None:
 
 def _continue_together(sitting: Sitting, pair: list[Player]) -> None:
     """A full backlog parts nobody: each new pair would add a spot check to it."""
-    if sitting.study.is_open and not any(player.trust for player in pair):
+    if sitting.study.hands_out_work and all(p.wait_left and not p.trust for p in pair):
         deal_new_rounds(sitting, pair)
 
 
@@ -62,7 +63,8 @@ def _find_work(sitting: Sitting, player: Player) -> None:
         return
     if player.trust and _deal_check(sitting, player):
         return
-    if study.is_open and player is not sitting.going_alone and not player.is_barred:
+    alone = player is sitting.going_alone or player.is_barred or not player.wait_left
+    if study.hands_out_work and not alone:
         if queues.backlog_is_full(study) and _deal_guesses(sitting, player):
             return
         if _pair_up(sitting, player):
@@ -74,7 +76,9 @@ def _find_work(sitting: Sitting, player: Player) -> None:
 
 def _start_solo(sitting: Sitting, player: Player) -> None:
     study = sitting.study
-    if study.is_open and (_deal_guesses(sitting, player) or deal_new_rounds(sitting, [player])):
+    if study.hands_out_work and (
+        _deal_guesses(sitting, player) or deal_new_rounds(sitting, [player])
+    ):
         return
     # Work that another transaction has locked is still there when the sweep comes back.
     if not queues.work_remains(study, player.pk):
@@ -94,7 +98,7 @@ def _deal_check(sitting: Sitting, player: Player) -> bool:
     """Checks never run out, so the end of the real work ends them too, but for one in doubt."""
     study = sitting.study
     worth_it = player.trust == Player.Trust.DOUBTED or queues.work_remains(study, player.pk)
-    return study.is_open and worth_it and deal_control(sitting, player, "check")
+    return study.hands_out_work and worth_it and deal_control(sitting, player, "check")
 
 
 def _pair_up(sitting: Sitting, player: Player) -> bool:
@@ -116,5 +120,6 @@ def _set_deadlines(sitting: Sitting) -> None:
     for player in sitting.players.values():
         blocked = player.ready or (sitting.expects_clue(player) and not sitting.has_work(player))
         if player.phase == Phase.PLAYING and (player.deadline is None or blocked != player.blocked):
-            seconds = study.patience_seconds if blocked else study.turn_seconds
+            patience = min(study.patience_seconds, player.wait_left)
+            seconds = patience if blocked else study.turn_seconds
             player.blocked, player.deadline = blocked, sitting.after(seconds)

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
-from crowd.models import Participant, Study
+from crowd.models import Assignment, Participant, Study
 from stories.models import Story, random_rank
 
 UNDERSTOOD = Q(right__gt=F("wrong"))
@@ -49,7 +49,12 @@ class Player(models.Model):
         DOUBTED = "doubted"  # gets check rounds
         BARRED = "barred"  # flagged, excluded or withdrawn: plays alone, and nothing counts
 
+    class Clock(models.TextChoices):
+        WORKING = "working"
+        WAITING = "waiting"
+
     participant = models.OneToOneField(Participant, models.PROTECT, primary_key=True)
+    assignment = models.OneToOneField(Assignment, models.PROTECT)
     study = models.ForeignKey(Study, models.PROTECT, related_name="players", db_index=False)
     phase = models.CharField(max_length=8, choices=Phase, default=Phase.PRACTICE)
     notice = models.CharField(max_length=12, choices=Notice, blank=True)
@@ -72,6 +77,16 @@ class Player(models.Model):
     skips = models.PositiveIntegerField(default=0)
     reports = models.PositiveIntegerField(default=0)
     extensions = models.PositiveIntegerField(default=0)
+    left_early = models.BooleanField(default=False)  # although there was work
+
+    # Kept here, so that a move need not touch the assignment.
+    stories_due = models.PositiveIntegerField()
+    earned = models.PositiveIntegerField(default=0)  # as of the last story
+    wait_left = models.FloatField()  # paid seconds, after which the player is never kept waiting
+    clock = models.CharField(max_length=7, choices=Clock, blank=True, default=Clock.WORKING)
+    clock_since = models.DateTimeField(default=timezone.now)
+    unbooked_work = models.FloatField(default=0)
+    unbooked_wait = models.FloatField(default=0)
 
     class Meta:
         indexes = [models.Index(fields=["study", "phase"], name="players_by_phase")]

@@ -204,6 +204,8 @@ class Leave(Move):
     type: Literal["leave"] = "leave"
 
     def make(self, sitting: Sitting, player: Player) -> None:
+        if player.phase not in (Phase.NO_WORK, Phase.FINISHED):
+            player.left_early = sitting.study.hands_out_work
         if player.phase == Phase.PLAYING:
             leave_table(sitting, player)
         player.phase, player.deadline = Phase.FINISHED, None
@@ -216,7 +218,14 @@ def skips_left(sitting: Sitting, player: Player) -> int:
 def can_stay(sitting: Sitting, player: Player) -> bool:
     """Only when time is short, so that a repeated request is not counted twice."""
     soon = player.deadline is not None and player.deadline < sitting.after(EXTENSION_SECONDS / 2)
-    return soon and player.extensions < EXTENSIONS_PER_GAME
+    return soon and extensions_left(sitting, player) > 0
+
+
+def extensions_left(sitting: Sitting, player: Player) -> int:
+    waited = (sitting.now - player.clock_since).total_seconds()
+    if player.clock == Player.Clock.WAITING and player.wait_left < waited + EXTENSION_SECONDS:
+        return 0  # it would not be paid
+    return EXTENSIONS_PER_GAME - player.extensions
 
 
 def _own_round(sitting: Sitting, round_id: int, role: str) -> Round:

@@ -56,7 +56,9 @@ def assess(study: Study) -> None:
     for player_id in changed:
         holds.update_trust(player_id)
 
-    no_strangers = not study.is_open or len(np.unique(evidence.guesses.guesser)) < PILOT_PLAYERS
+    no_strangers = (
+        not study.hands_out_work or len(np.unique(evidence.guesses.guesser)) < PILOT_PLAYERS
+    )
     waived = verdicts.unchecked & no_strangers
     marks = _marks(evidence, verdicts._replace(unchecked=verdicts.unchecked & ~waived))
     done = holds.settle(study.rounds.all(), Guess.objects.filter(round__study=study), marks)
@@ -87,7 +89,7 @@ def _state_of(study: Study) -> str:
     facts = (
         study.players.aggregate(Sum("version")),
         list(decided.values_list("pk", "standing")),
-        (tally_of(study).stories, study.is_open, study.screen_players),
+        (tally_of(study).stories, study.hands_out_work, study.screen_players),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 

@@ -43,7 +43,7 @@ def next_stored_clue(study: Study, player: int, *, lock: bool) -> Round | None:
 
 
 def work_remains(study: Study, player: int = NOBODY) -> bool:
-    return study.is_open and bool(
+    return study.hands_out_work and bool(
         next_story(study, player, lock=False) or next_stored_clue(study, player, lock=False)
     )
 

@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from crowd import sql
 from crowd.errors import Refused
-from crowd.models import Participant
+from crowd.models import Assignment
 from game.lobby import advance
 from game.models import Player
-from game.moves import Move
+from game.moves import Leave, Move
+from game.pay import keep_accounts
 from game.selectors import player_of
 from game.sitting import Sitting, sitting_of
 from game.snapshot import View, view_of
@@ -25,10 +26,17 @@ class Outcome:
     notices: Notices
 
 
-def join_game(*, participant: Participant) -> Player:
-    if player := player_of.first(participant.pk):
+def join_game(*, assignment: Assignment) -> Player:
+    if player := player_of.first(assignment.participant_id):
         return player
-    player = Player(participant_id=participant.pk, study_id=participant.study_id)
+    player = Player(
+        participant_id=assignment.participant_id,
+        assignment_id=assignment.pk,
+        study_id=assignment.study_id,
+        stories_due=assignment.terms.stories,
+        wait_left=assignment.terms.wait_seconds,
+        earned=assignment.earned,
+    )
     with suppress(IntegrityError):  # two tabs at once
         sql.insert(player)
     return player
@@ -63,6 +71,12 @@ def disconnect(*, player_id: int, address: str) -> Notices:
         return _conclude(sitting).notices
 
 
+def dismiss(*, player_id: int) -> None:
+    """End a game from outside. The pages find out with their next move or `sync`."""
+    if player_of.first(player_id):
+        play(player_id=player_id, move=Leave())
+
+
 def overdue_players() -> list[int]:
     return list(Player.objects.filter(deadline__lte=timezone.now()).values_list("pk", flat=True))
 
@@ -76,6 +90,7 @@ def enforce_deadline(*, player_id: int) -> Notices:
 
 def _conclude(sitting: Sitting) -> Outcome:
     advance(sitting)
+    keep_accounts(sitting)
     sitting.save()
 
     def frame(player: Player) -> View:

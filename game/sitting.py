@@ -49,14 +49,14 @@ class Sitting:
         self.tally_change: Counter[str] = Counter()
         self.going_alone: Player | None = None
         self.changed = False
-        self._as_loaded: dict[int, dict[str, object]] = {}
+        self.as_loaded: dict[int, dict[str, object]] = {}
         for player in players:
             self.admit(player)
 
     def admit(self, player: Player) -> None:
         """Take charge of a player whose row this transaction has locked."""
         self.players[player.pk] = player
-        self._as_loaded[player.pk] = vars(player).copy()
+        self.as_loaded[player.pk] = vars(player).copy()
 
     def after(self, seconds: float) -> datetime:
         return self.now + timedelta(seconds=seconds)
@@ -97,7 +97,7 @@ class Sitting:
         # A pair's views carry the higher of their two versions, so one write advances both.
         version = 1 + max(player.version for player in self.players.values())
         for player in self.players.values():
-            before = self._as_loaded[player.pk]
+            before = self.as_loaded[player.pk]
             fields = [name for name, value in vars(player).items() if value != before[name]]
             if fields:
                 player.version = version

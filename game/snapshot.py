@@ -3,8 +3,9 @@
 import random
 from typing import Any
 
+from crowd.money.amounts import money
 from game.models import Player, Round
-from game.moves import EXTENSIONS_PER_GAME, skips_left
+from game.moves import extensions_left, skips_left
 from game.sitting import Sitting
 
 View = dict[str, Any]
@@ -20,9 +21,10 @@ def view_of(sitting: Sitting, player: Player) -> View:
         "notice": player.notice,
         "score": player.score + points,
         "stories_done": player.stories_done,
-        "stories_per_game": study.stories_per_game,
+        "stories_per_game": player.stories_due,
+        "earned": money(player.earned, study.currency) if player.earned else None,
         "seconds_left": player.deadline and (player.deadline - sitting.now).total_seconds(),
-        "extensions_left": EXTENSIONS_PER_GAME - player.extensions,
+        "extensions_left": extensions_left(sitting, player),
         "table": player.table_id,
     }
     if rounds:

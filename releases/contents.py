@@ -26,15 +26,18 @@ STORIES_PER_QUERY = 2000
 RIVALS_PER_KEY = 4
 
 
-def write_data(study: Study, folder: Path) -> dict[str, Any]:
-    """Write `data/<split>.jsonl` for each split that has stories, and describe the result."""
+def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dict[str, Any]:
+    """Write `data/<split>.jsonl` for each split that has stories, and describe the result.
+
+    Those whose stories or clues it writes are added to `contributors`.
+    """
     assess(study)
     (folder / "data").mkdir()
     repeats = _repeats_across_splits(study)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     with ExitStack() as stack:
         files = {}
-        for line in _lines(study, leave_out=repeats):
+        for line in _lines(study, contributors, leave_out=repeats):
             split = line["split"]
             if split not in files:
                 files[split] = stack.enter_context((folder / f"data/{split}.jsonl").open("wb"))
@@ -90,9 +93,11 @@ def _json_line(line: dict[str, Any]) -> bytes:
     return json.dumps(line, ensure_ascii=False).encode() + b"\n"
 
 
-def _lines(study: Study, *, leave_out: set[int]) -> Iterator[dict[str, Any]]:
+def _lines(
+    study: Study, contributors: set[int | None], *, leave_out: set[int]
+) -> Iterator[dict[str, Any]]:
     active = study.stories.filter(status=Story.Status.ACTIVE).order_by("pk")
-    stories = active.values_list("pk", "public_id", "text", "names", "group", "split")
+    stories = active.values_list("pk", "public_id", "text", "names", "group", "split", "writer")
     solved, last = solved_without_story(study), 0
     while batch := list(stories.filter(pk__gt=last)[:STORIES_PER_QUERY]):
         first, last = batch[0][0], batch[-1][0]
@@ -100,11 +105,15 @@ def _lines(study: Study, *, leave_out: set[int]) -> Iterator[dict[str, Any]]:
         expressions = defaultdict(list)
         # A removed person's clue stays out even if a move had it locked when it was to be held.
         rounds = rounds.exclude(describer__participant__standing__in=REMOVED)
-        for pk, story_id, clue, target in rounds.values_list("pk", "story", "clue", "target"):
+        fields = "pk", "story", "clue", "target", "describer"
+        describers = defaultdict(set)
+        for pk, story_id, clue, target, describer in rounds.values_list(*fields):
+            describers[story_id].add(describer)
             expression = {"text": clue, "target": target, "solved_without_story": solved.get(pk)}
             expressions[story_id].append(expression)
-        for story_id, public_id, text, names, group, split in batch:
+        for story_id, public_id, text, names, group, split, writer in batch:
             if story_id not in leave_out:
+                contributors.update([writer], describers[story_id])
                 yield {
                     "id": public_id,
                     "story": text,

@@ -1,6 +1,6 @@
 from django.db import models
 
-from crowd.models import Study
+from crowd.models import Participant, Study
 
 
 class Release(models.Model):
@@ -15,6 +15,7 @@ class Release(models.Model):
     card = models.TextField("data card")
     archive = models.FileField(upload_to="releases", max_length=200)
     sha256 = models.CharField("SHA-256 of the archive", max_length=64)
+    contributors = models.ManyToManyField(Participant, related_name="releases", editable=False)
 
     class Meta:
         ordering = ["-pk"]

@@ -25,7 +25,8 @@ def make_release(*, study: Study) -> Release:
     """Freeze the study as it is now. If nothing changed, that is its latest release."""
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        contents = write_data(study, folder)
+        contributors: set[int | None] = set()
+        contents = write_data(study, folder, contributors)
         splits = contents["splits"].values()
         if not splits:
             raise Refused(f"The study {study.slug!r} has no stories to release.")
@@ -44,7 +45,7 @@ def make_release(*, study: Study) -> Release:
         manifest = {"format": FORMAT, "study": study.slug, "version": release.version, **contents}
         (folder / CARD).write_bytes(release.card.encode())
         (folder / MANIFEST).write_bytes(json.dumps(manifest, indent=2).encode())
-        _store(release, _pack(folder))
+        _store(release, _pack(folder), [pk for pk in contributors if pk])
     return release
 
 
@@ -92,7 +93,7 @@ def _pack(folder: Path) -> Path:
     return path
 
 
-def _store(release: Release, archive: Path) -> None:
+def _store(release: Release, archive: Path, contributors: list[int]) -> None:
     """The file first, so that no row ever points at nothing."""
     release.sha256 = sha256_of(archive)
     with archive.open("rb") as file:
@@ -100,5 +101,8 @@ def _store(release: Release, archive: Path) -> None:
     try:
         with transaction.atomic():
             release.save()
+            link = Release.contributors.through
+            links = (link(release=release, participant_id=pk) for pk in contributors)
+            link.objects.bulk_create(links, batch_size=1000)
     except IntegrityError:
         raise Refused("Somebody else made a release at the same moment; try again.") from None

@@ -1,7 +1,8 @@
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from crowd.models import Origin, Participant, Study
+from crowd.admission import assignment_as
+from crowd.models import Origin, Participant, Role, Study
 from crowd.sql import Prepared
 from stories.models import Draft, SimilarityKey, Story, Tally
 from stories.similarity import SUSPICIOUS_KEYS, nearly_same, shingles_of, similarity_keys
@@ -28,7 +29,8 @@ def may_write(writer: Participant) -> bool:
     """Whether the study has a place for one more story by this person."""
     study = writer.study
     places = study.target_stories - tally_of(study).stories
-    if not study.is_open or places <= 0 or len(stories_by(writer.pk)) >= study.stories_per_writer:
+    own = assignment_as(writer, Role.WRITE)
+    if not study.hands_out_work or places <= 0 or (own and own.stories_done >= own.terms.stories):
         return False
     under_way = Draft.objects.filter(writer__study=study, held_until__gt=timezone.now())
     return under_way.count() < places
@@ -41,11 +43,6 @@ def open_draft(writer: Participant) -> Draft | None:
 @Prepared
 def _open_draft(writer: int) -> QuerySet[Draft]:
     return Draft.objects.filter(writer=writer, story=None)
-
-
-@Prepared
-def stories_by(writer: int) -> QuerySet[Story, tuple[int]]:
-    return Story.objects.filter(writer=writer).values_list("pk")
 
 
 def repeats_stored_story(study: Study, text: str, names: list[str]) -> bool:

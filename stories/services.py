@@ -8,7 +8,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from crowd import sql
-from crowd.models import Participant, Study, new_code
+from crowd.admission import assignment_as
+from crowd.assignments import credit_story, note_activity
+from crowd.models import Participant, Role, Study, new_code
+from crowd.money.ledger import account_of
 from stories.checks import Problem, check_story
 from stories.models import Draft, SimilarityKey, Story, Tally
 from stories.names import draw_names
@@ -20,6 +23,7 @@ from stories.typing_record import merged
 DRAFT_HOLD = timedelta(minutes=30)
 MAX_DRAFT_CHARACTERS = 20_000
 REPEAT = Problem("repeat", "This is very close to a story we already have. Please write a new one.")
+TOO_LATE = Problem("too_late", "Your task has ended, so this story cannot be sent.")
 ALREADY_SENT = Problem("already_sent", "You have already sent a story about these names.")
 
 
@@ -81,6 +85,8 @@ def _store_unless_repeated(draft: Draft, text: str) -> list[Problem]:
     if repeats_stored_story(writer.study, text, draft.names):
         Draft.objects.filter(pk=draft.pk).update(repeats_refused=F("repeats_refused") + 1)
         return [REPEAT]
+    if not _credit(writer):
+        return [TOO_LATE]
     earlier_split = writer.stories.values_list("split", flat=True).first()
     story = Story(
         study=writer.study,
@@ -94,6 +100,16 @@ def _store_unless_repeated(draft: Draft, text: str) -> list[Problem]:
     add_stories(study=writer.study, stories=[story])
     Draft.objects.filter(pk=draft.pk).update(story=story, text="", held_until=timezone.now())
     return []
+
+
+def _credit(writer: Participant) -> bool:
+    assignment = assignment_as(writer, Role.WRITE)
+    assert assignment is not None, "only an assignment gets a draft"
+    with account_of(assignment.pk) as account:
+        if account.assignment.is_active:
+            note_activity(account.assignment)
+            credit_story(account)
+        return account.assignment.is_active
 
 
 def add_stories(*, study: Study, stories: Sequence[Story]) -> None:

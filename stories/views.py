@@ -5,8 +5,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from crowd.models import Participant
-from crowd.views import worker_page
+from crowd.assignments import note_presence
+from crowd.models import Assignment, Participant, Role
+from crowd.views import work_page
 from stories.checks import Problem, count_words, missing_names
 from stories.models import Draft
 from stories.services import (
@@ -18,22 +19,30 @@ from stories.services import (
 )
 
 
-@worker_page
-def write(request: HttpRequest, writer: Participant) -> HttpResponse:
+@work_page(Role.WRITE)
+def write(request: HttpRequest, assignment: Assignment) -> HttpResponse:
+    writer = assignment.participant
+
+    def form(draft: Draft, text: str, problems: Sequence[Problem] = ()) -> HttpResponse:
+        context = {"assignment": assignment, "participant": writer, "problems": problems}
+        status = 422 if problems else 200
+        return render(request, "stories/write.html", _page(draft, text) | context, status=status)
+
     if request.method == "POST":
         posted, text = _posted_draft(request, writer)
         if problems := submit_story(draft=posted, text=text):
-            return render(request, "stories/write.html", _page(posted, text, problems), status=422)
+            return form(posted, text, problems)
         return redirect("finish", writer.study.link_key)
     if draft := start_draft(writer=writer):
-        return render(request, "stories/write.html", _page(draft, draft.text))
+        return form(draft, draft.text)
     return redirect("home", writer.study.link_key)
 
 
 @require_POST
-@worker_page
-def autosave(request: HttpRequest, writer: Participant) -> HttpResponse:
-    draft, text = _posted_draft(request, writer)
+@work_page(Role.WRITE)
+def autosave(request: HttpRequest, assignment: Assignment) -> HttpResponse:
+    draft, text = _posted_draft(request, assignment.participant)
+    note_presence(assignment=assignment)
     save_draft(draft=draft, text=text)
     return render(request, "stories/progress.html", _page(draft, text))
 
@@ -48,14 +57,13 @@ def _posted_draft(request: HttpRequest, writer: Participant) -> tuple[Draft, str
     return draft, text
 
 
-def _page(draft: Draft, text: str, problems: Sequence[Problem] = ()) -> dict[str, object]:
+def _page(draft: Draft, text: str) -> dict[str, object]:
     counted = text[:MAX_DRAFT_CHARACTERS]
     return {
         "study": draft.writer.study,
         "draft": draft,
         "text": text,
         "typing": json.dumps(draft.typing),
-        "problems": problems,
         "words": count_words(counted),
         "missing": missing_names(counted, draft.names),
     }

@@ -40,6 +40,19 @@ def files(settings, tmp_path):
 
 
 @pytest.fixture
+def standin(settings, tmp_path, monkeypatch):
+    from crowd.recruiters.prolific import api
+    from tests.support.paid import leave_card
+    from webapp.standin import running
+
+    monkeypatch.setattr(api, "PAUSES", (0.001,) * len(api.PAUSES))
+    settings.STAND_IN_CARD = tmp_path / "stand-in.json"
+    with running() as server:
+        leave_card(settings.STAND_IN_CARD, server)
+        yield server
+
+
+@pytest.fixture
 def install(tmp_path):
     return Install(tmp_path)
 

@@ -17,7 +17,7 @@ from game.sweep import sweep
 from game.threads import in_thread
 from modelserver.jobs import runner
 from modelserver.jobs.services import settle_silent_jobs
-from webapp.periodic import SCHEDULE, run_duty
+from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +28,9 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     chores = [relay.listen()]
     if "sweep" in settings.SERVER_CHORES:
         chores.append(_repeat(sweep, seconds=0.5))
-        for duty, seconds in SCHEDULE.items():
-            chores.append(_repeat(partial(asyncio.to_thread, run_duty, duty), seconds=seconds))
+    duties = SERVER_SCHEDULE | (SCHEDULE if "sweep" in settings.SERVER_CHORES else {})
+    for duty, seconds in duties.items():
+        chores.append(_repeat(partial(asyncio.to_thread, run_duty, duty), seconds=seconds))
     if "jobs" in settings.SERVER_CHORES:
         chores.append(_repeat(partial(in_thread, settle_silent_jobs), seconds=30))
         chores.append(_repeat(partial(asyncio.to_thread, _run_next_job), seconds=1))

@@ -8,7 +8,12 @@ from django.utils.module_loading import import_string
 SCHEDULE: dict[str, float] = {
     "game.quality.assess_studies": 2,
     "webapp.review.screening.screen_all": 15,
+    "webapp.work.settling.settle_studies": 3,
+    "webapp.work.settling.tend_postings": 10,
+    "crowd.erasure.erase_what_is_due": 600,
 }
+# Those that only a web process can do, with or without Celery.
+SERVER_SCHEDULE: dict[str, float] = {"webapp.work.settling.tend_rehearsals": 1}
 
 
 def run_duty(name: str) -> None:

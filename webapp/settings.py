@@ -106,6 +106,10 @@ if env("S3_BUCKET", default=""):
         },
     }
 
+PROLIFIC_URL = "https://api.prolific.com"
+PROLIFIC_TOKEN = env("PROLIFIC_TOKEN", default="")
+STAND_IN_CARD = DATA_DIR / "stand-in.json"
+
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # so an install needs no collectstatic step
 

@@ -6,13 +6,15 @@ from rest_framework.routers import SimpleRouter
 
 import game.views
 import stories.views
-from webapp import views
+from crowd.recruiters.prolific import hooks
 from webapp.api.log import LogViewSet
 from webapp.api.research import JobViewSet, ReleaseViewSet
 from webapp.api.staff import StaffViewSet
 from webapp.api.stories import RoundViewSet, StoryViewSet
 from webapp.console import pages
+from webapp.health import health
 from webapp.review.api import CaseViewSet, DecisionViewSet
+from webapp.workers import account, entry, progress
 
 api = SimpleRouter()
 api.register("releases", ReleaseViewSet)
@@ -25,18 +27,25 @@ api.register("staff", StaffViewSet)
 api.register("log", LogViewSet)
 
 worker_pages = [
-    path("", views.home, name="home"),
+    path("", progress.home, name="home"),
     path("write/", stories.views.write, name="write"),
     path("write/draft/", stories.views.autosave, name="autosave"),
     path("play/", game.views.play, name="play"),
-    path("finish/", views.finish, name="finish"),
+    path("finish/", progress.finish, name="finish"),
+    path("join/<slug:posting_key>/", entry.join, name="join"),
+    path("stop/", progress.stop, name="stop"),
+    path("earnings/", account.earnings, name="earnings"),
+    path("help/", account.ask_help, name="help"),
+    path("withdraw/", account.withdrawal, name="withdraw"),
 ]
 
 urlpatterns = [
     path("", TemplateView.as_view(template_name="front.html")),
-    path("healthz", views.health),
+    path("healthz", health),
+    path("hooks/prolific/<slug:workspace>/", hooks.receive, name="prolific-hook"),
     path("s/<slug:key>/", include(worker_pages)),
     path("setup/<str:token>/", pages.first_account, name="setup"),
+    path("", include("webapp.dashboard.urls")),
     path("console/token/", admin.site.admin_view(pages.api_token), name="api-token"),
     path("console/review/", include("webapp.review.pages")),
     path("console/", admin.site.urls),

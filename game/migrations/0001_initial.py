@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.db.models.expressions
+import django.utils.timezone
 from django.db import migrations, models
 
 import stories.models
@@ -14,6 +15,23 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Assessment",
+            fields=[
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="crowd.study",
+                    ),
+                ),
+                ("state", models.CharField(blank=True, max_length=64)),
+                ("rests_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("waived", models.PositiveIntegerField(default=0)),
+            ],
+        ),
         migrations.CreateModel(
             name="Player",
             fields=[
@@ -57,6 +75,14 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField(default=0)),
                 ("deadline", models.DateTimeField(db_index=True, null=True)),
                 ("name_seed", models.IntegerField(default=stories.models.random_rank)),
+                (
+                    "trust",
+                    models.CharField(
+                        blank=True,
+                        choices=[("doubted", "Doubted"), ("barred", "Barred")],
+                        max_length=7,
+                    ),
+                ),
                 ("ready", models.BooleanField(default=False)),
                 ("blocked", models.BooleanField(default=False)),
                 ("practice_answer", models.CharField(blank=True, max_length=200)),
@@ -66,6 +92,28 @@ class Migration(migrations.Migration):
                 ("skips", models.PositiveIntegerField(default=0)),
                 ("reports", models.PositiveIntegerField(default=0)),
                 ("extensions", models.PositiveIntegerField(default=0)),
+                ("left_early", models.BooleanField(default=False)),
+                ("stories_due", models.PositiveIntegerField()),
+                ("earned", models.PositiveIntegerField(default=0)),
+                ("wait_left", models.FloatField()),
+                (
+                    "clock",
+                    models.CharField(
+                        blank=True,
+                        choices=[("working", "Working"), ("waiting", "Waiting")],
+                        default="working",
+                        max_length=7,
+                    ),
+                ),
+                ("clock_since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("unbooked_work", models.FloatField(default=0)),
+                ("unbooked_wait", models.FloatField(default=0)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, to="crowd.assignment"
+                    ),
+                ),
                 (
                     "partner",
                     models.ForeignKey(
@@ -97,6 +145,52 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Reliability",
+            fields=[
+                (
+                    "player",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="reliability",
+                        serialize=False,
+                        to="game.player",
+                    ),
+                ),
+                (
+                    "flag",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("random", "Random guesses"),
+                            ("unclear", "Unclear clues"),
+                            ("code", "Private code"),
+                        ],
+                        max_length=7,
+                    ),
+                ),
+                ("risk", models.FloatField(default=0)),
+                ("guessing_risk", models.FloatField(default=0)),
+                ("describing_risk", models.FloatField(default=0)),
+                ("code_risk", models.FloatField(default=0)),
+                ("wants_checks", models.BooleanField(default=False)),
+                ("guessing", models.FloatField(default=0)),
+                ("guessing_low", models.FloatField(default=0)),
+                ("guessing_high", models.FloatField(default=1)),
+                ("describing", models.FloatField(default=0)),
+                ("describing_low", models.FloatField(default=0)),
+                ("describing_high", models.FloatField(default=1)),
+                ("guesses", models.PositiveIntegerField(default=0)),
+                ("guesses_right", models.PositiveIntegerField(default=0)),
+                ("clue_guesses", models.PositiveIntegerField(default=0)),
+                ("clue_guesses_right", models.PositiveIntegerField(default=0)),
+                ("stranger_guesses", models.PositiveIntegerField(default=0)),
+            ],
+            options={
+                "verbose_name_plural": "reliabilities",
+            },
+        ),
+        migrations.CreateModel(
             name="Round",
             fields=[
                 (
@@ -122,14 +216,26 @@ class Migration(migrations.Migration):
                     "recheck",
                     models.CharField(
                         blank=True,
-                        choices=[("sample", "Sample"), ("suspect", "Suspect")],
+                        choices=[("sample", "Sample"), ("spot", "Spot"), ("suspect", "Suspect")],
                         max_length=7,
                     ),
                 ),
                 ("right", models.PositiveSmallIntegerField(default=0)),
                 ("wrong", models.PositiveSmallIntegerField(default=0)),
+                ("held", models.BooleanField(default=False)),
+                (
+                    "doubt",
+                    models.CharField(
+                        blank=True,
+                        choices=[("unchecked", "Unchecked"), ("suspect", "Suspect")],
+                        max_length=9,
+                    ),
+                ),
+                ("solved_once", models.BooleanField(default=False)),
                 ("rank", models.IntegerField(default=stories.models.random_rank)),
                 ("answer", models.CharField(blank=True, max_length=200)),
+                ("is_check", models.BooleanField(default=False)),
+                ("story_hidden", models.BooleanField(default=False)),
                 (
                     "describer",
                     models.ForeignKey(
@@ -287,6 +393,44 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="HiddenGuess",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("correct", models.BooleanField()),
+                ("made_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "guesser",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="game.player",
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="hidden_guesses",
+                        to="game.round",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "hidden guesses",
+                "constraints": [
+                    models.UniqueConstraint(fields=("round", "guesser"), name="one_hidden_each")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Guess",
             fields=[
                 (
@@ -300,11 +444,17 @@ class Migration(migrations.Migration):
                 (
                     "mode",
                     models.CharField(
-                        choices=[("live", "Live"), ("replay", "Replay"), ("recheck", "Recheck")],
+                        choices=[
+                            ("live", "Live"),
+                            ("replay", "Replay"),
+                            ("recheck", "Recheck"),
+                            ("check", "Check"),
+                        ],
                         max_length=7,
                     ),
                 ),
                 ("made_at", models.DateTimeField()),
+                ("void", models.BooleanField(default=False)),
                 (
                     "guesser",
                     models.ForeignKey(
@@ -380,6 +530,7 @@ class Migration(migrations.Migration):
                 db_persist=True,
                 expression=models.Q(
                     models.Q(("clue", ""), _negated=True),
+                    ("held", False),
                     models.Q(
                         ("right", models.F("wrong")),
                         models.Q(
@@ -412,6 +563,20 @@ class Migration(migrations.Migration):
                 condition=models.Q(("imported", False), ("stored", True)),
                 fields=["study"],
                 name="backlog",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="round",
+            index=models.Index(
+                condition=models.Q(("right__gte", 2)),
+                fields=["study", "rank"],
+                name="known_answers",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="round",
+            index=models.Index(
+                condition=models.Q(("solved_once", True)), fields=["study"], name="solved_once"
             ),
         ),
         migrations.AddConstraint(

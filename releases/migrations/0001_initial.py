@@ -33,6 +33,12 @@ class Migration(migrations.Migration):
                 ("archive", models.FileField(max_length=200, upload_to="releases")),
                 ("sha256", models.CharField(max_length=64, verbose_name="SHA-256 of the archive")),
                 (
+                    "contributors",
+                    models.ManyToManyField(
+                        editable=False, related_name="releases", to="crowd.participant"
+                    ),
+                ),
+                (
                     "study",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

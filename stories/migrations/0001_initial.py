@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("active", "Active"),
-                            ("reported", "Reported"),
+                            ("reported", "Held"),
                             ("excluded", "Excluded"),
                             ("withdrawn", "Withdrawn"),
                         ],
@@ -130,6 +130,8 @@ class Migration(migrations.Migration):
                 ),
                 ("names", models.JSONField()),
                 ("text", models.TextField(blank=True)),
+                ("typing", models.JSONField(blank=True, default=dict)),
+                ("repeats_refused", models.PositiveIntegerField(default=0)),
                 ("started_at", models.DateTimeField(auto_now_add=True)),
                 ("held_until", models.DateTimeField(db_index=True)),
                 (

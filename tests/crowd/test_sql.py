@@ -26,8 +26,11 @@ def test_a_prepared_query_gives_what_the_orm_gives():
 
 def test_insert_and_update_store_what_the_orm_reads_back():
     study = make_study()
-    rows = [Participant(study=study, consent_text=text) for text in ("100%s", "'; --")]
+    rows = [
+        Participant(study=study, recruiter_id=text, consent_version=1)
+        for text in ("100%s", "'; --")
+    ]
     sql.insert(*rows)
-    rows[0].consent_text, rows[0].completion_code = "changed", "CODE"
-    sql.update(rows[0], "completion_code", "consent_text")
+    rows[0].recruiter_id, rows[0].completion_code = "changed", "CODE"
+    sql.update(rows[0], "completion_code", "recruiter_id")
     assert columns(Participant.objects.order_by("pk")) == columns(rows)

@@ -1,6 +1,6 @@
 import pytest
 
-from crowd.services import enrol
+from crowd.admission import enrol
 from game.models import Round
 from tests.support.world import (
     Person,

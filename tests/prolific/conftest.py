@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from crowd.recruiters.prolific import api as client
-from webapp.standin import TOKEN, running
+from webapp.standin import TOKEN
 
 ENTRY = (
     "http://127.0.0.1/enter/?job=1&PROLIFIC_PID={{%PROLIFIC_PID%}}"
@@ -36,17 +36,6 @@ def finish(standin, study, code="DONE"):
     id = standin.take(study)["submission_id"]
     standin.complete(id, code)
     return id
-
-
-@pytest.fixture(autouse=True)
-def _short_pauses(monkeypatch):
-    monkeypatch.setattr(client, "PAUSES", (0.001,) * len(client.PAUSES))
-
-
-@pytest.fixture
-def standin():
-    with running() as server:
-        yield server
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from crowd.recruiters.prolific.api import AnswerLost, Cost, ProlificApi, ProlificError, Rejected
+from crowd.recruiters.prolific.api import AnswerLost, Cost, ProlificApi, RecruiterError, Rejected
 from tests.prolific.conftest import finish, publish
 from tests.prolific.test_client import answering
 from webapp.standin import TOKEN, running
@@ -110,7 +110,7 @@ def test_seeded_faults_repeat_and_errors_tell_the_truth(standin, api, quote):
             before = standin.totals()["pay_calls"]
             try:
                 outcome = api.pay_bonuses(quote)
-            except ProlificError as error:
+            except RecruiterError as error:
                 outcome = type(error)
             yield outcome, standin.totals()["pay_calls"] - before
 

@@ -11,11 +11,11 @@ from crowd.recruiters.prolific import api as client
 from crowd.recruiters.prolific.api import (
     AnswerLost,
     ProlificApi,
-    ProlificError,
+    RecruiterError,
     Rejected,
     Unavailable,
 )
-from tests.prolific.conftest import DRAFT, finish
+from tests.prolific.conftest import DRAFT
 from webapp.standin import TOKEN, WORKSPACE_ID
 
 
@@ -72,11 +72,11 @@ def test_a_lost_creation_is_found_on_a_later_page(standin, api, monkeypatch, fau
     assert api.find_study("nobody's") is None
 
 
-def test_a_request_to_return_is_not_sent_twice(standin, api, study):
-    standin.next_call("request_return", "lose")
+def test_a_message_is_not_sent_twice(standin, api, study):
+    standin.next_call("message", "lose")
     with pytest.raises(AnswerLost):
-        api.request_return(finish(standin, study), "Did not finish")
-    assert standin.totals()["calls"]["request_return"] == 1
+        api.message("somebody", study, "Thank you")
+    assert standin.totals()["calls"]["message"] == 1
 
 
 @pytest.mark.parametrize("links", [{}, {"_links": {"next": {"href": "more"}}}])
@@ -121,7 +121,7 @@ def test_a_bad_token_is_a_401_and_is_never_shown(standin, caplog, token):
 
 
 def test_the_token_never_travels_unencrypted():
-    with pytest.raises(ProlificError, match="https"):
+    with pytest.raises(RecruiterError, match="https"):
         ProlificApi("http://prolific.invalid", TOKEN)
 
 
@@ -137,7 +137,7 @@ def test_an_odd_id_is_never_sent(id):
     api = answering(lambda request: pytest.fail(f"sent {request.url}"))
     calls = [api.workspace, api.default_project, api.study, api.update_study, api.cost]
     calls += [api.submissions, api.submission, api.approve, api.pay_bonuses]
-    calls += [lambda id: api.transition_study(id, "STOP"), lambda id: api.request_return(id, "x")]
+    calls += [lambda id: api.transition_study(id, "STOP")]
     for call in [*calls, lambda id: api.quote_bonuses("s", {id: 1})]:
         with pytest.raises(Rejected, match="not a Prolific id"):
             call(id)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from crowd.recruiters.prolific import api as client
 from crowd.recruiters.prolific import signatures
-from crowd.recruiters.prolific.api import ProlificError, Rejected, Unavailable
+from crowd.recruiters.prolific.api import RecruiterError, Rejected, Unavailable
 from crowd.recruiters.prolific.signatures import Forged, entry_claims, hook_is_genuine
 from tests.prolific.conftest import finish, publish
 from webapp.standin import WORKSPACE_ID
@@ -167,7 +167,7 @@ def test_subscribing_again_leaves_one_subscription(standin, api, http, study, in
     api.new_hook_secret(WORKSPACE_ID)
     standin.next_call(call, "lose")
     for _ in range(3):
-        with suppress(ProlificError):
+        with suppress(RecruiterError):
             api.subscribe(WORKSPACE_ID, inbox.url)
     standin.take(study)
     assert heard(standin, inbox) == ["ACTIVE"]

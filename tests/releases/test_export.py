@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from crowd.admission import enrol
 from crowd.errors import Refused
-from crowd.services import enrol
 from game.models import Round
 from releases.importing import import_stories
 from releases.models import Release

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from crowd.services import enrol
+from crowd.admission import enrol
 from stories.models import Draft
 from tests.support.world import NAMES, make_story, story_text
 from webapp.console.roles import save_staff

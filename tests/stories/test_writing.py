@@ -6,10 +6,10 @@ from django.test import Client
 from django.utils import timezone
 from django.utils.html import escape
 
-from crowd.services import enrol
+from crowd.admission import enrol
 from stories.models import Draft, Story
 from stories.services import start_draft, submit_story
-from tests.support.world import NAMES, make_story, make_study, story_text
+from tests.support.world import AGREE, NAMES, assignment_for, make_story, make_study, story_text
 
 pytestmark = pytest.mark.django_db
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 class Writer:
     def __init__(self, study):
         self.client, self.url = Client(), f"/s/{study.link_key}/write/"
-        self.page = self.client.post(self.url, {"consenting": "1", "agree": "on"}, follow=True)
+        self.page = self.client.post(self.url, AGREE, follow=True)
         self.draft = self.page.context.get("draft")
 
     def send(self, text, page=""):
@@ -113,6 +113,7 @@ def test_writers_have_a_limit_and_a_split_each():
     study = make_study(stories_per_writer=2)
     for _ in range(20):
         writer = enrol(study=study)
+        assignment_for(writer, "write")
         while draft := start_draft(writer=writer):
             assert submit_story(draft=draft, text=story_text(draft.names)) == []
     writers = Counter(split for _, split in set(Story.objects.values_list("writer", "split")))

@@ -8,9 +8,9 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from crowd.admission import admit_volunteer, assignment_as, enrol
 from crowd.models import Study
 from crowd.selectors import recent_study
-from crowd.services import enrol
 from game import services
 from game.consumers import MESSAGES
 from game.models import Player, Round
@@ -25,6 +25,8 @@ TASKS = {
     "guess": ("guess", "needs_guess"),
     "hidden": ("guess", "needs_hidden_guess"),
 }
+STRAIGHT_IN = {"qualification": False, "writing_instructions": "", "playing_instructions": ""}
+AGREE = {"gate": "consent", "version": "1", "agree": "on"}
 _numbers = itertools.count(1)
 
 
@@ -34,7 +36,7 @@ def story_text(names=NAMES):
 
 def make_study(stories=0, **settings):
     slug = settings.pop("slug", f"study-{next(_numbers)}")
-    study = Study.objects.create(slug=slug, title=slug, **NO_CONTROLS | settings)
+    study = Study.objects.create(slug=slug, title=slug, **NO_CONTROLS | STRAIGHT_IN | settings)
     for _ in range(stories):
         make_story(study)
     return study
@@ -75,6 +77,10 @@ def fresh_clue():
     return "the " + "".join("qxzvwjkpgh"[int(digit)] for digit in f"{next(_numbers):06}")
 
 
+def assignment_for(participant, role):
+    return assignment_as(participant, role) or admit_volunteer(participant=participant, role=role)
+
+
 class Person:
     """A player with an open socket, who knows only what it was sent."""
 
@@ -82,7 +88,7 @@ class Person:
 
     def __init__(self, study, participant=None, *, practised=True):
         self.participant = participant or enrol(study=study)
-        self.id = services.join_game(participant=self.participant).pk
+        self.id = services.join_game(assignment=assignment_for(self.participant, "play")).pk
         self.view, self.replaced = {}, False
         self.connect()
         if practised:

@@ -1,7 +1,7 @@
 import pytest
 from django.db.models import F
 
-from crowd.services import enrol
+from crowd.admission import enrol
 from game.models import Guess, HiddenGuess, Player, Round, Seat
 from modelserver.jobs.models import Job
 from releases.models import Release

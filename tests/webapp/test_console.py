@@ -72,8 +72,8 @@ def test_an_admin_creates_a_study_and_gets_its_links(admin_client):
     assert "must not be more" in admin_client.post(url, fields | {"min_words": 300}).text
     page = admin_client.post(url, fields, follow=True)
     assert f"/s/{Study.objects.get().link_key}/write/" in page.text
-    admin_client.post(page.request["PATH_INFO"], fields | {"origin": "bot", "status": "closed"})
-    assert Study.objects.values_list("origin", "status").get() == ("human", "closed")
+    admin_client.post(page.request["PATH_INFO"], fields | {"origin": "bot", "title": "Second"})
+    assert Study.objects.values_list("origin", "title").get() == ("human", "Second")
 
 
 def test_progress_and_a_release_download(admin_client, study):

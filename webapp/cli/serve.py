@@ -66,15 +66,15 @@ def _require_free(host: str, port: int) -> None:
 def _links(base: str) -> dict[str, str]:
     from django.urls import reverse
 
-    from crowd.models import Origin, Study
+    from crowd.models import Origin, Source, Study
     from webapp.console.accounts import setup_token
 
     paths = {}
     if token := setup_token():
         paths["Create the first admin (works once)"] = reverse("setup", args=[token])
     paths |= {"Console": reverse("admin:index"), "API": reverse("api-docs")}
-    studies = Study.objects.filter(status=Study.Status.OPEN).exclude(origin=Origin.BOT)
-    for study in studies.order_by("-pk")[:STUDIES_LISTED]:
+    studies = Study.objects.filter(status=Study.Status.OPEN, recruiter=Source.OPEN)
+    for study in studies.exclude(origin=Origin.BOT).order_by("-pk")[:STUDIES_LISTED]:
         paths[f"Play in {study.slug}"] = reverse("play", args=[study.link_key])
         paths[f"Write for {study.slug}"] = reverse("write", args=[study.link_key])
     return {label: base + path for label, path in paths.items()}

@@ -47,7 +47,7 @@ class StudyAdmin(ConsoleAdmin):
     pace = ["lobby_seconds", "patience_seconds", "turn_seconds", "backlog_limit"]
     rechecks = ["recheck_share", "check_share", "hidden_share", "screen_players"]
     fieldsets = [
-        (None, {"fields": ["title", "slug", "origin", "status", "consent_text"]}),
+        (None, {"fields": ["title", "slug", "origin", "consent_text"]}),
         ("Writing", {"fields": writing}),
         ("Game", {"fields": game}),
         ("Waiting and rechecks", {"fields": pace + rechecks, "classes": ["collapse"]}),
@@ -117,7 +117,7 @@ class StudyAdmin(ConsoleAdmin):
 @admin.register(Participant)
 class ParticipantAdmin(ConsoleAdmin):
     list_display = ["pseudonym", "study", "completion_code", "written", "played", "consented_at"]
-    fields = readonly_fields = [*list_display, "consent_text"]
+    fields = readonly_fields = list_display
     list_filter = ["study"]
     list_select_related = ["study", "player"]
     search_fields = ["=pseudonym", "=completion_code"]

@@ -20,4 +20,7 @@ def open_demo() -> None:
             expressions_per_story=8,
             stories_per_game=3,
             lobby_seconds=5,
+            qualification=False,
+            writing_instructions="",
+            playing_instructions="",
         )

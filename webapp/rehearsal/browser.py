@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 import aiohttp
 from yarl import URL
 
+from crowd.qualification import right_answers
 from crowd.views import COOKIE
 
 OUTAGE_SECONDS = 60
@@ -61,6 +62,8 @@ class Browser:
     async def enter(self, page: str) -> None:
         await self.open(page)
         await self.submit(agree="on")
+        if 'name="gate"' in self.page:
+            await self.submit(**right_answers(page.rstrip("/")))
         if not self.is_at(page) or 'name="agree"' in self.page:
             raise BotError(f"consent did not lead to {page}")
 

@@ -71,7 +71,7 @@ def _prepare_study(slug: str, plan: Plan) -> Study:
         patience_seconds=min(600, max(3, round(3 * plan.think))),
         turn_seconds=min(3600, max(10, round(10 * plan.think))),
     )
-    if not study.is_open:
+    if not study.hands_out_work:
         raise Refused(f"The study {slug!r} is closed.")
     # Drafts that an interrupted rehearsal left would hold places that these writers need.
     Draft.objects.filter(writer__study=study, story=None).update(held_until=timezone.now())

@@ -143,13 +143,10 @@ async def approve(request: Request) -> Response:
         return json_response(_show_whole(submissions.approve(request.app[STORE], row)))
 
 
-@routes.post("/api/v1/submissions/{id}/request-return/", name="request_return")
-async def request_return(request: Request) -> Response:
-    reasons = (await body(request)).get("request_return_reasons")
-    if not (isinstance(reasons, list) and any(reasons)):
-        raise Refusal({"request_return_reasons": ["This field is required."]})
-    row = submissions.request_return(request.app[STORE], _submission(request))
-    return json_response(_show_whole(row))
+@routes.post("/api/v1/messages/", name="message")
+async def message(request: Request) -> Response:
+    await body(request, "recipient_id", "body", "study_id")
+    return Response(status=204)
 
 
 @routes.post("/api/v1/hooks/secrets/", name="new_hook_secret")

@@ -13,6 +13,8 @@ import httpx
 import jwt
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field
 
+from crowd.recruiters.errors import AnswerLost, RecruiterError, Rejected, Unavailable
+
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 PAUSES = (0.1, 0.3, 0.9, 1.5)  # seconds before each retry, unless Retry-After asks for more
 MOST_WAITING = 5.0  # seconds of pauses in one call
@@ -22,26 +24,6 @@ HOOK_EVENT = "submission.status.change"
 KEYS_LIFE, KEYS_REST = 24 * 3600, 60  # seconds
 ENDED = {"AWAITING_REVIEW", "COMPLETED"}  # a study whose places are all finished ends by itself
 ACHIEVED = {"PUBLISH": {"ACTIVE"}, "START": {"ACTIVE"}, "PAUSE": {"PAUSED", *ENDED}, "STOP": ENDED}
-
-
-class ProlificError(Exception):
-    """A call failed; the text says why."""
-
-
-class Rejected(ProlificError):
-    """The call was refused, and nothing was done."""
-
-    def __init__(self, message: str, status: int = 400) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class Unavailable(ProlificError):
-    """Nothing was done, or the call is safe to repeat: try again later."""
-
-
-class AnswerLost(ProlificError):
-    """A call that is not safe to repeat may have taken effect."""
 
 
 Status = Annotated[str, AfterValidator(lambda text: re.sub("[ -]", "_", text.upper()))]
@@ -91,7 +73,7 @@ class ProlificApi:
     def __init__(self, base_url: str, token: str, *, timeout: float = 30) -> None:
         url = httpx.URL(base_url)
         if url.scheme != "https" and url.host not in LOOPBACK:
-            raise ProlificError("Prolific's address must start with https://, to hide the token.")
+            raise RecruiterError("Prolific's address must start with https://, to hide the token.")
         self._token, self._timeout = token.strip(), timeout
         self._http = httpx.Client(
             base_url=url,
@@ -157,10 +139,9 @@ class ProlificApi:
         path = f"submissions/{_id(submission_id)}/transition/"
         return self._call("POST", path, _as(Submission), {"action": "APPROVE"})
 
-    def request_return(self, submission_id: str, reason: str) -> None:
-        path = f"submissions/{_id(submission_id)}/request-return/"
-        # Each call sends the participant a message.
-        self._call("POST", path, _ignore, {"request_return_reasons": [reason]}, once=True)
+    def message(self, participant_id: str, study_id: str, text: str) -> None:
+        body = {"recipient_id": participant_id, "study_id": study_id, "body": text}
+        self._call("POST", "messages/", _ignore, body, once=True)
 
     def quote_bonuses(self, study_id: str, amounts: Mapping[str, int]) -> BonusQuote:
         """Price bonuses, given as cents by submission id (at most 200 advised). Pays nothing."""
@@ -204,7 +185,7 @@ class ProlificApi:
             fresh = known and arrived - self._keys_fetched < KEYS_LIFE
             # With no keys at all, only those who queued behind a failed fetch share its failure.
             if not fresh and arrived - self._keys_asked >= (KEYS_REST if keys else 0):
-                with suppress(ProlificError):
+                with suppress(RecruiterError):
                     self._keys = self._call("GET", "/.well-known/study/jwks.json", _read_keys)
                 self._keys_asked = time.monotonic()
                 if self._keys is not keys:

@@ -19,7 +19,7 @@ def entry_claims(token: str, api: ProlificApi) -> dict | None:
     """The URL parameters that Prolific signed, plus `sub`; None once the token has expired.
 
     Prolific signs every researcher's links with the same keys, so the caller must compare these
-    ids with the URL's and with its own study's. Raises ProlificError if the keys cannot be fetched.
+    ids with the URL's and with its own study's. Raises RecruiterError if the keys cannot be had.
     """
     try:
         kid = jwt.get_unverified_header(token)["kid"]

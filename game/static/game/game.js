@@ -40,10 +40,12 @@ function draw(next, move) {
   const story = Math.min(view.stories_done + 1, view.stories_per_game);
   $("progress").textContent = view.phase === "practice" ? "Practice" : `Story ${story} of ${view.stories_per_game}`;
   $("score").textContent = `${view.score} points`;
+  setText("earned", view.earned);
   if (view.score > before.score) pop($("score"));
   $("pause").hidden = Boolean(view.names);
   $("playing").hidden = !view.names;
   $("report").hidden = !(view.table && view.story);
+  $("leave").hidden = view.phase === "no_work";
 
   const taskBefore = task;
   if (view.names) drawTable(newScene ? [] : before.rounds);
@@ -65,6 +67,8 @@ function drawPause() {
   $("pause-title").textContent = title;
   setText("pause-text", say.notice(view) + text);
   setText("resume", button);
+  $("done").hidden = view.phase !== "no_work";
+  $("resume").className = $("done").hidden ? "primary" : "";
   $("lobby-clock").hidden = $("pause").firstElementChild.hidden = view.phase !== "waiting";
 }
 
@@ -218,6 +222,7 @@ $("describe").onsubmit = (event) => {
   send({ type: "clue", round: task.id, text: $("clue").value });
 };
 $("skip").onclick = () => send({ type: "skip", round: task.id });
+$("done").onclick = () => send({ type: "leave" });
 $("next").onclick = () => goOn(false);
 $("go-alone").onclick = () => goOn(true);
 $("resume").onclick = () => goOn(view.phase === "waiting");

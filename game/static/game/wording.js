@@ -9,7 +9,7 @@ export const CONNECTION = {
 export const PAUSES = {
   waiting: ["Looking for a partner", "", "Start on my own now"],
   away: ["Welcome back", "You were away for a while, so we put that story back. Your points are safe.", "Continue"],
-  no_work: ["Nothing to play right now", "You can look again later, or leave the game and get your completion code.", "Look again"],
+  no_work: ["Nothing to play right now", "You can look again later, or finish now.", "Look again"],
   finished: ["All done", "", ""],
 };
 

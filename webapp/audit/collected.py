@@ -1,11 +1,9 @@
-"""Checks every invariant of the stored data that no constraint already holds."""
+"""The invariants of stories, rounds and releases."""
 
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 
-from django.db import connection
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from crowd.models import Study
@@ -17,35 +15,10 @@ from modelserver.jobs.models import Job
 from releases.models import Release
 from stories.models import Draft, SimilarityKey, Story, Tally
 
-EXAMPLES = 10
 
-
-def find_problems() -> list[str]:
-    with _one_snapshot():
-        found = {rule: list(rows.values_list("pk", flat=True)) for rule, rows in _broken_rows()}
-        found |= _story_faults() | _quality_faults()
-    found["Releases whose archive is missing or changed"] = _damaged_releases()
-    return [
-        f"{rule}: {len(ids)} (id {', '.join(map(str, ids[:EXAMPLES]))})"
-        for rule, ids in found.items()
-        if ids
-    ]
-
-
-@contextmanager
-def _one_snapshot() -> Iterator[None]:
-    """So that a study can be audited while it runs, and without holding it up."""
-    if connection.in_atomic_block:
-        yield
-        return
-    # Not `atomic`, which on SQLite takes the write lock.
-    isolation = " ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else ""
-    with connection.cursor() as cursor:
-        cursor.execute(f"BEGIN{isolation}")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
+def collected_faults() -> dict[str, list[int]]:
+    found = {rule: list(rows.values_list("pk", flat=True)) for rule, rows in _broken_rows()}
+    return found | _story_faults() | _quality_faults()
 
 
 def _broken_rows() -> Iterator[tuple[str, QuerySet]]:
@@ -174,7 +147,7 @@ def _quality_faults() -> dict[str, list[int]]:
     }
 
 
-def _damaged_releases() -> list[int]:
+def damaged_releases() -> list[int]:
     def is_intact(release: Release) -> bool:
         if not release.is_stored():
             return False

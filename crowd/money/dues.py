@@ -1,0 +1,26 @@
+"""How what an assignment is owed can be paid just now."""
+
+from dataclasses import dataclass
+
+from crowd.models import Assignment, Submission
+from crowd.models.work import REWARD_OPEN
+
+
+@dataclass(frozen=True)
+class Dues:
+    reward: int = 0
+    bonus: int = 0
+
+
+def dues_of(assignment: Assignment) -> Dues:
+    """Base pay goes as the reward where the recruiter can still approve it, else as a bonus."""
+    owed, reward = assignment.owed, assignment.terms.reward
+    completed = assignment.status == Assignment.Status.COMPLETED
+    if assignment.is_active:
+        return Dues()
+    if assignment.submission in REWARD_OPEN:
+        # Part pay waits for the return: an open submission may yet be approved in full.
+        return Dues(reward, owed - reward) if completed and owed >= reward else Dues()
+    if completed and assignment.submission not in Submission.values and not assignment.paid:
+        return Dues(reward, owed - reward)  # on another site, by the admin's hand
+    return Dues(bonus=owed)

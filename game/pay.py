@@ -1,0 +1,55 @@
+"""Keeps each player's clock, and books a story's base pay in the transaction that ends it."""
+
+from crowd.assignments import LONGEST_PAUSE, credit_story, credit_waiting
+from crowd.money.ledger import account_of
+from game.models import Player
+from game.sitting import Sitting
+
+Clock, Phase = Player.Clock, Player.Phase
+
+
+def keep_accounts(sitting: Sitting) -> None:
+    """Most moves change nothing here: the clock is read only when what it times has changed."""
+    for _, player in sorted(sitting.players.items()):
+        before = sitting.as_loaded[player.pk]
+        clock, moved = _clock_for(player), player.table_id != before["table_id"]
+        new_story = player.stories_done != before["stories_done"]
+        if clock == player.clock and not moved:
+            continue
+        _read_clock(sitting, player, left_table=moved and before["table_id"] is not None)
+        player.clock, player.clock_since = clock, sitting.now
+        if new_story or not clock:
+            _book(sitting, player, new_story=new_story)
+
+
+def _clock_for(player: Player) -> str:
+    if player.phase == Phase.WAITING or player.blocked:
+        return Clock.WAITING
+    return Clock.WORKING if player.phase in (Phase.PRACTICE, Phase.PLAYING) else ""
+
+
+def _read_clock(sitting: Sitting, player: Player, *, left_table: bool) -> None:
+    if not player.clock:
+        return
+    seconds = max(0.0, (sitting.now - player.clock_since).total_seconds())
+    # A reported story does not count as played, so the time that it took is paid as waiting.
+    if player.clock == Clock.WAITING or (left_table and player.notice == Player.Notice.REPORTED):
+        player.unbooked_wait += seconds
+        player.wait_left = max(0.0, player.wait_left - seconds)
+    elif sitting.as_loaded[player.pk]["phase"] == Phase.PRACTICE:  # which has no deadline
+        player.unbooked_work += min(seconds, LONGEST_PAUSE)
+    else:
+        silence = sitting.study.turn_seconds if player.phase == Phase.AWAY else 0
+        player.unbooked_work += max(0.0, seconds - silence)
+
+
+def _book(sitting: Sitting, player: Player, *, new_story: bool) -> None:
+    with account_of(player.assignment_id) as account:
+        own = account.assignment
+        if own.is_active:
+            own.seconds += player.unbooked_work + player.unbooked_wait
+            own.seen_at = sitting.now
+            credit_waiting(account, player.unbooked_wait)
+            if new_story:
+                credit_story(account)
+    player.earned, player.unbooked_work, player.unbooked_wait = own.earned, 0, 0
