@@ -112,7 +112,8 @@ def test_beat_settles_drop_outs_while_several_workers_serve(deployed):
 
 
 def test_the_database_tests_pass_on_postgres_too(postgres):
-    tests = ["crowd", "game", "jobs", "releases", "stories/test_writing.py", "webapp"]
+    tests = ["crowd", "game", "jobs", "money", "people", "releases", "review/test_decisions.py"]
+    tests += ["stories/test_writing.py", "webapp"]
     command = [sys.executable, "-m", "pytest", "-q", *(f"tests/{test}" for test in tests)]
     environment = os.environ | {"TEST_DATABASE_URL": postgres.new_database()}
     done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
