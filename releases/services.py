@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,12 +22,16 @@ CARD, MANIFEST = "README.md", "release.json"
 FILES = [CARD, *(f"data/{split}.jsonl" for split in Story.Split.values), MANIFEST]
 
 
-def make_release(*, study: Study) -> Release:
-    """Freeze the study as it is now. If nothing changed, that is its latest release."""
+def make_release(*, study: Study, last_check: Callable[[], object] = lambda: None) -> Release:
+    """Freeze the study as it is now. If nothing changed, that is its latest release.
+
+    `last_check` runs once the data is read, and raises to keep it from being stored.
+    """
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         contributors: set[int | None] = set()
         contents = write_data(study, folder, contributors)
+        last_check()
         splits = contents["splits"].values()
         if not splits:
             raise Refused(f"The study {study.slug!r} has no stories to release.")

@@ -119,10 +119,10 @@ def test_a_release_cannot_outrun_screening(files, tmp_path, monkeypatch):
     plain, _ = written(study), written(study, EMAIL)
     make_release, arrivals = releasing.make_release, [EMAIL]
 
-    def while_a_story_arrives(*, study):
+    def while_a_story_arrives(*, study, last_check):
         if arrivals:
             written(study, arrivals.pop())
-        return make_release(study=study)
+        return make_release(study=study, last_check=last_check)
 
     monkeypatch.setattr(releasing, "make_release", while_a_story_arrives)
     release = releasing.make_screened_release(study=study)

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from crowd.errors import Refused
 from crowd.models import Study
 from releases.models import Release
@@ -9,18 +11,23 @@ from webapp.review.screening import catch_up
 TRIES = 3
 
 
+class Overtaken(Exception):
+    """Something that must be held came in while the release was written, and may be in it."""
+
+
 def make_screened_release(*, study: Study) -> Release:
     """Make a release that holds nothing unscreened, also while workers keep adding to the study."""
     holds = _screen_and_count_holds(study)
-    for _ in range(TRIES):
-        earlier = set(study.releases.values_list("pk", flat=True))
-        release = make_release(study=study)
+
+    def require_no_new_hold() -> None:
+        nonlocal holds
         before, holds = holds, _screen_and_count_holds(study)
-        if holds == before or release.pk in earlier:
-            return release
-        # Something that must be held came in while it was being written, and may be in it.
-        release.archive.delete(save=False)
-        release.delete()
+        if holds != before:
+            raise Overtaken
+
+    for _ in range(TRIES):
+        with suppress(Overtaken):
+            return make_release(study=study, last_check=require_no_new_hold)
     raise Refused("New work keeps being held for review. Try again, or close the study first.")
 
 

@@ -15,7 +15,6 @@ from stories.words import FUNCTION_WORDS
 from webapp.review.evidence.signs import Kind, Sign, Span, words_in_place
 
 SUSPECT_SHARE = 0.25
-LIKELY_SHARE = 0.45
 FEWEST_SHARED_PHRASES = 6
 STEM_LETTERS = 5
 _KEY = np.dtype("<u4")
@@ -77,4 +76,4 @@ class Library:
         if share >= SUSPECT_SHARE:
             summary = f"Shares {share:.0%} of its phrases, by rarity, with an earlier story."
             weight = min(0.9, 0.3 + share)
-            yield Sign(Kind.COPY, weight, summary, share >= LIKELY_SHARE, source=original)
+            yield Sign(Kind.COPY, weight, summary, holds=True, source=original)
