@@ -8,6 +8,7 @@ x-epithet: &epithet
     EPITHET_SECRET_KEY: ${EPITHET_SECRET_KEY:?set it in .env}
     DATABASE_URL: postgresql://epithet:${POSTGRES_PASSWORD:?set it in .env}@postgres/epithet
     REDIS_URL: redis://redis:6379/0
+    PROLIFIC_TOKEN: ${PROLIFIC_TOKEN:-}
     S3_BUCKET: epithet
     S3_ENDPOINT_URL: http://s3:8333
     AWS_ACCESS_KEY_ID: epithet
@@ -40,7 +41,7 @@ services:
 
   worker:
     <<: *epithet
-    command: celery --app webapp worker --queues default --concurrency 2 --hostname default@%h
+    command: celery --app webapp worker --queues default --concurrency 6 --hostname default@%h
 
   beat:
     <<: *epithet

@@ -26,8 +26,10 @@ def settle_bonuses(study: Study, *, everyone: bool = False) -> None:
     still verify a clue after that.
     """
     players = study.assignments.filter(role=Role.PLAY, fixed_terms__bonus__gt=0)
-    is_over = not study.hands_out_work and not players.filter(ended_at=None).exists()
     waiting = players.filter(bonus_left__gt=0)
+    if not (everyone or waiting.exists()):
+        return
+    is_over = not study.hands_out_work and not players.filter(ended_at=None).exists()
     gone = timezone.now() - timedelta(seconds=study.absence_seconds)
     undecided = Round.objects.exclude(clue="").exclude(DECIDED)
     finished = waiting.filter(ended_at__lt=gone).filter(

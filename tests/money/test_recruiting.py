@@ -146,6 +146,19 @@ def test_a_workspace_in_another_currency_stops_everything(standin, settings):
     assert "create_study" not in standin.totals()["calls"]
 
 
+def test_nothing_is_published_while_prolifics_fees_are_above_the_studys(standin):
+    lab = Lab(standin, fee_percent=Decimal("42.8"))
+    posting = Posting(study=lab.study, role="write")
+    create_posting(posting=posting, site="http://testserver")
+    lab.tend()
+    change(lab.study, fee_percent=Decimal("33.33"))
+    set_posting_state(posting=posting, state="active")
+    lab.tend()
+    posting.refresh_from_db()
+    assert "charges €3.64 for a place" in posting.problem
+    assert posting.remote_status == "UNPUBLISHED"
+
+
 def test_what_keeps_a_study_from_being_published_is_named():
     needs = " ".join(unready(make_study(recruiter="prolific", hourly_pay=500), "play"))
     causes = [

@@ -223,7 +223,10 @@ def _listing(request: Request, rows: list, show: Callable[..., dict]) -> Respons
 
 
 def _show_study(request: Request, row: Study) -> dict:
-    return {**row.model_dump(mode="json"), "status": studies.status_of(request.app[STORE], row)}
+    return row.model_dump(mode="json") | {
+        "status": studies.status_of(request.app[STORE], row),
+        "total_cost": row.total_available_places * money.price(row).total,
+    }
 
 
 def _show_subscription(row: Subscription) -> dict:

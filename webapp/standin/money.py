@@ -43,7 +43,7 @@ def land_bonuses(store: Store, due_by: float) -> None:
 
 def spent(store: Store, study_ids: list[str]) -> tuple[Charge, Charge]:
     """On approved rewards, and on bonuses that have landed."""
-    prices = {id: _price(store.studies[id]) for id in study_ids}
+    prices = {id: price(store.studies[id]) for id in study_ids}
     approved = [each for each in store.submissions_of(*study_ids) if each.status == "APPROVED"]
     landed = [each.quote.charge for each in _payments(store, study_ids) if each.landed]
     return _sum(prices[each.study_id] for each in approved), _sum(landed)
@@ -77,7 +77,7 @@ def available_balance(store: Store, workspace_id: str) -> int:
         if study.workspace == workspace_id and study.status != "UNPUBLISHED":
             taken = sum(each.status in HOLDS_A_PLACE for each in store.submissions_of(study.id))
             places = taken if study.status == "COMPLETED" else study.total_available_places
-            balance -= places * _price(study).total
+            balance -= places * price(study).total
             balance -= sum(each.quote.charge.total for each in _payments(store, [study.id]))
     return balance
 
@@ -87,7 +87,7 @@ def require_funds(store: Store, study: Study, cents: int) -> None:
         raise Refusal("The workspace has insufficient funds.")
 
 
-def _price(study: Study) -> Charge:
+def price(study: Study) -> Charge:
     return study.standin_rates.charge(study.reward)
 
 

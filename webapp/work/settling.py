@@ -1,10 +1,12 @@
 """Brings work, earnings and the recruiter up to date: by itself, or when an admin asks."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q, Sum
+from django.utils import timezone
 
-from crowd.models import Assignment, Entry, Payout, Posting, Source, Study
+from crowd.models import Assignment, Entry, Payout, Posting, Role, Source, Study
 from crowd.money.payouts import preview_payout
 from crowd.recruiters.choice import recruiter_of
 from crowd.recruiters.prolific.recruiter import Prolific
@@ -36,7 +38,9 @@ class Statement:
 
 def settle_studies() -> None:
     own = Assignment.objects.filter(study=OuterRef("pk"))
-    under_way = Exists(own.filter(role__in=["write", "play"], status="active"))
+    # A volunteer's assignment never runs out, and must not keep an old study busy.
+    lately = Q(posting__isnull=False) | Q(seen_at__gt=timezone.now() - timedelta(hours=1))
+    under_way = Exists(own.filter(lately, role__in=Role.values, status=Assignment.Status.ACTIVE))
     for study in Study.objects.filter(Q(under_way) | Q(Exists(own.filter(bonus_left__gt=0)))):
         settle_study(study)
 

@@ -51,6 +51,7 @@ class RemoteStudy(BaseModel, frozen=True):
     id: str
     status: Status
     total_available_places: int
+    total_cost: Cents = 0  # of all its places, with fees
     internal_name: str | None = None
 
 

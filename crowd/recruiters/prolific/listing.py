@@ -1,11 +1,14 @@
 """Brings a posting's study on Prolific into line with what the posting wants."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.template.loader import render_to_string
 from django.urls import reverse
 
 from crowd.models import HookSecret, Posting, Role
+from crowd.money.amounts import money
+from crowd.recruiters.errors import Rejected
 from crowd.recruiters.prolific.api import RemoteStudy
 from crowd.recruiters.prolific.recruiter import Prolific
 
@@ -35,7 +38,9 @@ def steer(prolific: Prolific, posting: Posting, *, places: int, recruiting: bool
     unpublished = remote.status == "UNPUBLISHED"
     if recruiting and unpublished:
         prolific.require_same_currency()
-        _subscribe(prolific, posting)
+        _require_same_fees(posting, remote)
+        with suppress(Rejected):  # the listing brings the same news, a minute later
+            _subscribe(prolific, posting)
     if recruiting and (unpublished or places > remote.total_available_places):
         remote = api.update_study(remote_id, total_available_places=places)
     if action := _action(remote, recruiting=recruiting, closed=posting.state == "closed"):
@@ -43,6 +48,17 @@ def steer(prolific: Prolific, posting: Posting, *, places: int, recruiting: bool
     posting.remote_status = remote.status
     posting.places_offered = 0 if remote.status == "UNPUBLISHED" else remote.total_available_places
     posting.save(update_fields=["remote_status", "places_offered"])
+
+
+def _require_same_fees(posting: Posting, remote: RemoteStudy) -> None:
+    """The cap rests on the study's fee and tax, so Prolific's must not be higher."""
+    study = posting.study
+    theirs = remote.total_cost // remote.total_available_places
+    if theirs > (ours := study.charges.gross(posting.terms.reward)) + 1:  # each rounds its own way
+        raise Rejected(
+            f"Prolific charges {money(theirs, study.currency)} for a place, and the study expects "
+            f"{money(ours, study.currency)}. Correct its fee and tax."
+        )
 
 
 def _action(remote: RemoteStudy, *, recruiting: bool, closed: bool) -> str | None:
