@@ -8,15 +8,28 @@ import game.views
 import stories.views
 from crowd.recruiters.prolific import hooks
 from webapp.api.log import LogViewSet
+from webapp.api.money import LedgerViewSet, PaymentViewSet, PayoutViewSet
+from webapp.api.people import AssignmentViewSet, EnquiryViewSet, ParticipantViewSet
+from webapp.api.postings import PostingViewSet
 from webapp.api.research import JobViewSet, ReleaseViewSet
 from webapp.api.staff import StaffViewSet
 from webapp.api.stories import RoundViewSet, StoryViewSet
+from webapp.api.studies import ProtocolViewSet, StudyViewSet
 from webapp.console import pages
 from webapp.health import health
 from webapp.review.api import CaseViewSet, DecisionViewSet
 from webapp.workers import account, entry, progress
 
 api = SimpleRouter()
+api.register("studies", StudyViewSet)
+api.register("protocols", ProtocolViewSet)
+api.register("postings", PostingViewSet)
+api.register("payouts", PayoutViewSet)
+api.register("payments", PaymentViewSet)
+api.register("ledger", LedgerViewSet)
+api.register("participants", ParticipantViewSet)
+api.register("assignments", AssignmentViewSet)
+api.register("enquiries", EnquiryViewSet)
 api.register("releases", ReleaseViewSet)
 api.register("jobs", JobViewSet)
 api.register("stories", StoryViewSet)

@@ -9,7 +9,6 @@ from django.test import Client
 from django.urls import reverse
 from rest_framework.authtoken.models import Token
 
-from crowd.models import Study
 from modelserver.jobs.models import Job
 from releases.services import make_release
 from tests.support.world import make_study, play_story, seat_pair
@@ -65,21 +64,7 @@ def test_every_list_and_detail_page_opens_for_an_admin_only(admin_client, resear
             assert Client().get(url).url.startswith("/console/login/")
 
 
-def test_an_admin_creates_a_study_and_gets_its_links(admin_client):
-    url = reverse("admin:crowd_study_add")
-    form = admin_client.get(url).context["adminform"].form
-    fields = {field.name: field.value() for field in form} | {"title": "Pilot", "slug": "pilot"}
-    assert "must not be more" in admin_client.post(url, fields | {"min_words": 300}).text
-    page = admin_client.post(url, fields, follow=True)
-    assert f"/s/{Study.objects.get().link_key}/write/" in page.text
-    admin_client.post(page.request["PATH_INFO"], fields | {"origin": "bot", "title": "Second"})
-    assert Study.objects.values_list("origin", "title").get() == ("human", "Second")
-
-
-def test_progress_and_a_release_download(admin_client, study):
-    assert (
-        "4 of 400" in admin_client.get(reverse("admin:crowd_study_progress", args=[study.pk])).text
-    )
+def test_a_release_download(admin_client, study):
     make = reverse("admin:crowd_study_release", args=[study.pk])
     assert admin_client.get(make).status_code == 405
     release = admin_client.post(make, follow=True).context["original"]

@@ -5,9 +5,12 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from crowd.errors import Refused
+from crowd.recruiters.errors import RecruiterError
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
         return Response({"detail": str(error), "reason": error.reason}, status.HTTP_409_CONFLICT)
+    if isinstance(error, RecruiterError):
+        return Response({"detail": str(error), "reason": "recruiter"}, status.HTTP_502_BAD_GATEWAY)
     return exception_handler(error, context)

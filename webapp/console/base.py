@@ -3,15 +3,17 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_http_methods
+from rest_framework.request import Request
 from unfold.admin import ModelAdmin
 
 
-def public_url(request: HttpRequest, location: str) -> str:
+def public_url(request: HttpRequest | Request, location: str) -> str:
     if settings.PUBLIC_URL:
         return settings.PUBLIC_URL + location
     return request.build_absolute_uri(location)
@@ -37,16 +39,28 @@ class ConsoleAdmin(ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
         return self.object_urls() + super().get_urls()
 
-    def object_url(
-        self, method: str, view: Callable[[HttpRequest, Any], HttpResponseBase], permission: str
-    ) -> URLPattern:
-        """`<id>/<view>/`, for those who hold the permission."""
+    def history_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not request.user.has_perm("admin.view_logentry"):  # it is a part of the audit log
+            raise PermissionDenied
+        return super().history_view(request, *args, **kwargs)
 
-        @require_http_methods([method])
+    def object_url(
+        self,
+        methods: str,
+        view: Callable[[HttpRequest, Any], HttpResponseBase],
+        permission: str,
+        model: type[Model] | None = None,
+    ) -> URLPattern:
+        """`<id>/<view>/`, or `<model>/<id>/<view>/`, for those who hold the permission."""
+        subject = model or self.model
+
+        @require_http_methods(methods.split())
         def guarded(request: HttpRequest, pk: int) -> HttpResponseBase:
             if not request.user.has_perm(permission):
                 raise PermissionDenied
-            return view(request, get_object_or_404(self.model, pk=pk))
+            return view(request, get_object_or_404(subject, pk=pk))
 
-        name = f"{self.opts.app_label}_{self.opts.model_name}_{view.__name__}"
-        return path(f"<int:pk>/{view.__name__}/", self.admin_site.admin_view(guarded), name=name)
+        noun, verb = subject._meta.model_name, view.__name__
+        route = f"{noun}/<int:pk>/{verb}/" if model else f"<int:pk>/{verb}/"
+        name = f"{subject._meta.app_label}_{noun}_{verb}"
+        return path(route, self.admin_site.admin_view(guarded), name=name)

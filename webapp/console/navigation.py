@@ -43,7 +43,9 @@ UNFOLD = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "href": "/static/webapp/icon.svg"}],
     "STYLES": ["/static/webapp/console.css"],
-    "DASHBOARD_CALLBACK": "webapp.console.studies.dashboard",
+    "SCRIPTS": ["/static/webapp/console.js"],
+    "SHOW_HISTORY": False,
+    "DASHBOARD_CALLBACK": "webapp.console.studies.overview",
     "SIDEBAR": {
         "navigation": [
             {"title": "Collect", "items": COLLECT},

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern
 from unfold.decorators import display
 
+from crowd.models import Participant
 from modelserver.jobs.models import Job
 from modelserver.jobs.services import cancel_job, start_job
 from releases.api import zip_download
@@ -24,6 +25,10 @@ class ReleaseAdmin(ConsoleAdmin):
     list_select_related = ["study"]
     fields = readonly_fields = ["created_at", "sha256"]
     change_form_outer_before_template = "console/release.html"
+
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> HttpResponse:
+        gone = kwargs["obj"].contributors.filter(standing=Participant.Standing.WITHDRAWN)
+        return super().render_change_form(request, context | {"withdrawn": gone.count()}, **kwargs)
 
     def object_urls(self) -> list[URLPattern]:
         return [self.object_url("GET", self.download, "releases.view_release")]

@@ -1,22 +1,24 @@
 from typing import Any
 
-from django.contrib import admin, messages
-from django.db.models import Count, QuerySet
+from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 
-from crowd.errors import Refused
-from crowd.models import Participant, Study
-from game.queues import backlog, in_game
-from game.selectors import guess_accuracy
-from stories.models import Story
+from crowd.models import Payment, Payout, Posting, Study
 from stories.selectors import tally_of
-from webapp.console.base import ConsoleAdmin, public_url
-from webapp.review.releasing import make_screened_release
-from webapp.stafflog import log_action
+from webapp.console import actions, pay, payouts, people, postings, protocols, running
+from webapp.console.base import ConsoleAdmin
+from webapp.console.settings_forms import (
+    GROUPS,
+    MONEY_SETTINGS,
+    NEW_STUDY,
+    NewStudyForm,
+    SettingsForm,
+)
 
-STUDIES_ON_DASHBOARD = 12
+STUDIES_ON_OVERVIEW = 12
 
 
 def totals(study: Study) -> dict[str, Any]:
@@ -30,28 +32,19 @@ def totals(study: Study) -> dict[str, Any]:
     }
 
 
-def dashboard(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+def overview(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     if request.user.has_perm("crowd.view_study"):
-        context["studies"] = map(totals, Study.objects.order_by("-pk")[:STUDIES_ON_DASHBOARD])
+        context["studies"] = map(totals, Study.objects.order_by("-pk")[:STUDIES_ON_OVERVIEW])
     return context
 
 
 @admin.register(Study)
 class StudyAdmin(ConsoleAdmin):
-    list_display = ["title", "slug", "origin", "status", "story_count", "verified"]
+    list_display = ["name", "slug", "origin", "status", "story_count", "verified"]
+    list_display_links = None
     list_select_related = ["tally"]
     search_fields = ["title", "slug"]
     change_form_outer_before_template = "console/study.html"
-    writing = ["target_stories", "stories_per_writer", "min_words", "max_words"]
-    game = ["expressions_per_story", "max_story_words", "stories_per_game", "skips_per_game"]
-    pace = ["lobby_seconds", "patience_seconds", "turn_seconds", "backlog_limit"]
-    rechecks = ["recheck_share", "check_share", "hidden_share", "screen_players"]
-    fieldsets = [
-        (None, {"fields": ["title", "slug", "origin", "consent_text"]}),
-        ("Writing", {"fields": writing}),
-        ("Game", {"fields": game}),
-        ("Waiting and rechecks", {"fields": pace + rechecks, "classes": ["collapse"]}),
-    ]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("crowd.add_study")
@@ -59,42 +52,80 @@ class StudyAdmin(ConsoleAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("crowd.change_study")
 
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return False  # or a filter in the address would give away the budget
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kw: Any
+    ) -> Any:
+        return super().get_form(request, obj, change, form=SettingsForm if obj else NewStudyForm)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        if obj is None:
+            return [(None, {"fields": NEW_STUDY})]
+        hidden = [] if request.user.has_perm("crowd.view_entry") else MONEY_SETTINGS
+        shown = [(name, fields) for name, fields in GROUPS.items() if fields[0] not in hidden]
+        return [(name, {"fields": fields, "classes": ["tab"]}) for name, fields in shown]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["slug", "origin"] if obj else []
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {} if obj else {"slug": ["title"]}
 
+    def save_model(self, request: HttpRequest, obj: Study, form: Any, change: bool) -> None:
+        actions.save_settings(request, obj)
+
+    def log_change(self, request: HttpRequest, obj: Study, message: Any) -> Any:
+        """`save_settings` has logged it."""
+
+    log_addition = log_change
+
     def response_post_save_add(self, request: HttpRequest, obj: Study) -> HttpResponse:
-        return redirect("admin:crowd_study_change", obj.pk)  # where its links are
+        return redirect("admin:crowd_study_recruit", obj.pk)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Study) -> HttpResponse:
+        return redirect("admin:crowd_study_change", obj.pk)
 
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> HttpResponse:
-        if study := kwargs.get("obj"):
-            pages = {"Write or play": "home", "Write": "write", "Play": "play"}
-            context["links"] = {
-                label: public_url(request, reverse(page, args=[study.link_key]))
-                for label, page in pages.items()
-            }
-            context |= self._progress(study)
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, **kwargs)
 
     def object_urls(self) -> list[URLPattern]:
+        url = self.object_url
         return [
-            self.object_url("GET", self.progress, "crowd.view_study"),
-            self.object_url("POST", self.release, "releases.add_release"),
+            url("POST", running.pause, "crowd.change_study"),
+            url("POST", running.resume, "crowd.change_study"),
+            url("GET POST", running.close, "crowd.change_study"),
+            url("POST", running.release, "releases.add_release"),
+            url("GET", protocols.protocols, "crowd.view_protocol"),
+            url("GET", postings.recruit, "crowd.view_posting"),
+            url("GET POST", postings.post, "crowd.add_posting"),
+            url("GET POST", postings.publish, "crowd.change_posting", Posting),
+            url("POST", postings.pause, "crowd.change_posting", Posting),
+            url("GET POST", postings.places, "crowd.change_posting", Posting),
+            url("GET POST", postings.close, "crowd.change_posting", Posting),
+            url("GET", pay.pay, "crowd.view_entry"),
+            url("GET", pay.ledger, "crowd.view_entry"),
+            url("GET", pay.ledger_csv, "crowd.view_entry"),
+            url("GET POST", pay.top_up, "crowd.add_entry"),
+            url("POST", pay.reconcile, "crowd.add_entry"),
+            url("POST", payouts.preview, "crowd.add_payout"),
+            url("GET", payouts.lines, "crowd.view_payout", Payout),
+            url("POST", payouts.confirm, "crowd.change_payout", Payout),
+            url("POST", payouts.cancel, "crowd.change_payout", Payout),
+            url("GET", payouts.csv, "crowd.see_recruiter_id", Payout),
+            url("GET POST", payouts.mark_paid, "crowd.change_payout", Payout),
+            url("GET POST", payouts.not_paid, "crowd.change_payment", Payment),
+            url("GET", people.people, "crowd.view_participant"),
+            url("GET", people.enquiries, "crowd.view_enquiry"),
+            url("GET", people.consents_csv, "crowd.view_consent"),
         ]
 
-    def progress(self, request: HttpRequest, study: Study) -> HttpResponse:
-        return render(request, "console/study_progress.html", self._progress(study))
-
-    def release(self, request: HttpRequest, study: Study) -> HttpResponse:
-        try:
-            release = make_screened_release(study=study)
-            log_action(request, release, "Released.")
-            return redirect("admin:releases_release_change", release.pk)
-        except Refused as refused:
-            messages.error(request, str(refused))
-            return redirect("admin:crowd_study_change", study.pk)
+    @admin.display(description="Title", ordering="title")
+    def name(self, study: Study) -> str:
+        link = reverse("dashboard", args=[study.pk])
+        return format_html('<a class="text-link" href="{}">{}</a>', link, study)
 
     @admin.display(description="Stories")
     def story_count(self, study: Study) -> int:
@@ -103,34 +134,3 @@ class StudyAdmin(ConsoleAdmin):
     @admin.display(description="Verified expressions")
     def verified(self, study: Study) -> int:
         return study.tally.verified
-
-    def _progress(self, study: Study) -> dict[str, Any]:
-        return totals(study) | {
-            "participants": study.participants.count(),
-            "online": in_game(study.pk).count(),
-            "backlog": backlog(study.pk).count(),
-            "reported": study.stories.filter(status=Story.Status.REPORTED).count(),
-            "accuracy": guess_accuracy(study),
-        }
-
-
-@admin.register(Participant)
-class ParticipantAdmin(ConsoleAdmin):
-    list_display = ["pseudonym", "study", "completion_code", "written", "played", "consented_at"]
-    fields = readonly_fields = list_display
-    list_filter = ["study"]
-    list_select_related = ["study", "player"]
-    search_fields = ["=pseudonym", "=completion_code"]
-    search_help_text = "Find a completion code"
-    ordering = ["-pk"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Participant]:
-        return super().get_queryset(request).annotate(written=Count("stories"))
-
-    @admin.display(description="Stories written")
-    def written(self, participant: Any) -> int:
-        return participant.written
-
-    @admin.display(description="Stories played")
-    def played(self, participant: Participant) -> int:
-        return participant.player.stories_done
