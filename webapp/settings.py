@@ -134,6 +134,7 @@ INSTALLED_APPS = [
     "modelserver.jobs",
     "webapp",
     "webapp.review",
+    "webapp.dashboard",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -193,6 +194,18 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "StoryStatusEnum": "stories.models.Story.Status",
         "JobStatusEnum": "modelserver.jobs.models.Job.Status",
+        "StudyStatusEnum": "crowd.models.Study.Status",
+        "AssignmentStatusEnum": "crowd.models.Assignment.Status",
+        "PostingStateEnum": "crowd.models.Posting.State",
+        "PayoutStateEnum": "crowd.models.Payout.State",
+        "PaymentStateEnum": "crowd.models.Payment.State",
+        "CaseStateEnum": "webapp.review.models.Case.State",
+        "PaymentKindEnum": "crowd.models.Payment.Kind",
+        "EntryKindEnum": "crowd.models.Entry.Kind",
+        "EnquiryKindEnum": "crowd.models.Enquiry.Kind",
+        "WorkRoleEnum": "crowd.models.Role",
+        "StaffRoleEnum": "webapp.console.roles.Role",
+        "CurrencyEnum": "crowd.models.pay_settings.CURRENCIES",
     },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

@@ -33,7 +33,7 @@ def writer(lab, posting, recruiter_id=None):
 
 class Staff:
     def __init__(self, role):
-        self.user, self.client = User(username=f"{role}-{User.objects.count()}"), Client()
+        self.user, self.client = User(username=f"{role}{User.objects.count()}"), Client()
         save_staff(user=self.user, role=role)
         self.client.force_login(self.user)
 

@@ -122,4 +122,6 @@ def test_another_site_is_paid_from_a_list_once_confirmed(ada):
     whole = rows(ada.client.get("/api/ledger/csv/", {"study": lab.study.slug}))
     assert len(whole) == ada.get("ledger")["count"] == lab.study.entries.count()
     assert "Enter a valid date" in ada.read("study_ledger_csv", lab.study, since="soon")
+    assert ada.get("ledger", since="2020-01-01")["count"] == len(whole)
+    assert ada.get("ledger", until="2020-01-01")["count"] == 0
     lab.assert_books_balance()

@@ -39,7 +39,7 @@ class FundsSerializer(serializers.Serializer):
     owed = IntegerField()
     reserved = IntegerField()
     free = IntegerField()
-    held = DataclassSerializer(
+    held: DataclassSerializer = DataclassSerializer(
         dataclass=HeldPay, many=True, help_text="Owed, but not yet payable. Before fees."
     )
 
@@ -47,7 +47,7 @@ class FundsSerializer(serializers.Serializer):
 class HourlyPaySerializer(serializers.Serializer):
     currency = CharField()
     floor = IntegerField()
-    rates = DataclassSerializer(dataclass=Rate, many=True)
+    rates: DataclassSerializer = DataclassSerializer(dataclass=Rate, many=True)
 
 
 class TopUpSerializer(serializers.Serializer):

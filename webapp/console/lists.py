@@ -47,5 +47,5 @@ class LedgerFilter(filters.FilterSet):
     study = filters.CharFilter("study__slug")
     kind = filters.ChoiceFilter(choices=Entry.Kind.choices, empty_label="Any")
     participant = filters.CharFilter("assignment__participant__pseudonym", label="Pseudonym")
-    since = filters.DateFilter("created_at", "date__gte", label="From")
-    until = filters.DateFilter("created_at", "date__lte", label="To")
+    since = filters.DateTimeFilter("created_at", "gte", label="From")
+    until = filters.DateTimeFilter("created_at", "lt", label="Before")

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
 from crowd.models import Assignment, Enquiry, Entry, Participant
+from crowd.models.money import SPENT
 from webapp.console import people
 from webapp.console.base import ConsoleAdmin
 from webapp.console.lists import SEE_IDS, enquiries_by_urgency, find_people
@@ -35,17 +36,13 @@ class ParticipantAdmin(ConsoleAdmin):
 
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> HttpResponse:
         person = kwargs["obj"]
-        entries = Entry.objects.filter(assignment__participant=person)
+        entries = Entry.objects.filter(assignment__participant=person).exclude(kind__in=SPENT)
         sums = dict(entries.values_list("kind").annotate(Sum("amount")))
         context |= {
             "person": person,
             "study": person.study,
             "currency": person.study.currency,
-            "earnings": [
-                (kind.label, sums[kind])
-                for kind in Entry.Kind
-                if kind in sums and kind not in (Entry.Kind.FEE, Entry.Kind.TAX)
-            ],
+            "earnings": [(kind.label, sums[kind]) for kind in Entry.Kind if kind in sums],
             "estimates": estimates(person.pk),
             "releases": releases_holding(person),
             "enquiries": enquiries_by_urgency().filter(participant=person),

@@ -14,7 +14,7 @@ GROUPS = {
         *("recruiter", "workspace", "currency", "budget", "budget_currency", "exchange_rate"),
         *("fee_percent", "tax_percent", "second_approval_above"),
     ],
-    "Pay": [
+    "Rates": [
         *("hourly_pay", "hourly_floor", "bonus"),
         *("intro_minutes", "writing_minutes", "playing_minutes", "wait_seconds"),
     ],
@@ -29,7 +29,7 @@ GROUPS = {
     ],
     "Quality checks": ["recheck_share", "check_share", "hidden_share", "screen_players"],
 }
-MONEY_SETTINGS = [*GROUPS["Recruiter and budget"], *GROUPS["Pay"]]
+MONEY_SETTINGS = [*GROUPS["Recruiter and budget"], *GROUPS["Rates"]]
 
 
 def defaults_from(given: dict[str, Any]) -> dict[str, Any]:
