@@ -2,7 +2,7 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from crowd.admission import assignment_as
-from crowd.models import Origin, Participant, Role, Study
+from crowd.models import Assignment, Origin, Participant, Role, Study
 from crowd.sql import Prepared
 from stories.models import Draft, SimilarityKey, Story, Tally
 from stories.similarity import SUSPICIOUS_KEYS, nearly_same, shingles_of, similarity_keys
@@ -33,7 +33,11 @@ def may_write(writer: Participant) -> bool:
     if not study.hands_out_work or places <= 0 or (own and own.stories_done >= own.terms.stories):
         return False
     under_way = Draft.objects.filter(writer__study=study, held_until__gt=timezone.now())
-    return under_way.count() < places
+    # A draft whose writer has left can never be sent, so it holds no place.
+    at_work = under_way.filter(
+        writer__assignments__role=Role.WRITE, writer__assignments__status=Assignment.Status.ACTIVE
+    )
+    return at_work.count() < places
 
 
 def open_draft(writer: Participant) -> Draft | None:

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import webapp.demo
-from tests.review.disguises import EDITS, disguised
 from tests.support.world import NAMES
+from webapp.rehearsal.disguises import EDITS, disguised
 from webapp.review.evidence.authorship import boilerplate, implausible_typing, pasting
 from webapp.review.evidence.content import content_signs, offensive_words, personal_data
 from webapp.review.evidence.copies import Library, fingerprint, shared_runs

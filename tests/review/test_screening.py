@@ -7,8 +7,8 @@ from releases.models import Release
 from releases.services import copy_release
 from stories.models import Story
 from tests.review.desk import EMAIL, kinds, rule, status, written
-from tests.review.disguises import EDITS, disguised
 from tests.support.world import NAMES, make_story, make_study, read_lines, seat_alone, seat_pair
+from webapp.rehearsal.disguises import EDITS, disguised
 from webapp.rehearsal.prose import write_story
 from webapp.review import releasing
 from webapp.review.cases import case_of

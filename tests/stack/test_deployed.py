@@ -17,12 +17,13 @@ import yaml
 from tests.conftest import require
 from tests.support.install import ROOT, Install
 from tests.support.services import wait_until
-from webapp.rehearsal.bots import PlayerBot
 from webapp.rehearsal.browser import Browser
 from webapp.rehearsal.connection import SYNC_SECONDS
 from webapp.rehearsal.guessers import Reader
+from webapp.rehearsal.players import PlayerBot
 from webapp.rehearsal.record import Record
 from webapp.rehearsal.server import free_port
+from webapp.rehearsal.tickets import Ticket
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 NEW_TOKEN = """
@@ -65,8 +66,9 @@ async def play_across(links):
 
     async def play(link):
         async with Browser(link.removesuffix("play/"), record.note_error) as browser:
-            bot = PlayerBot(browser, record, random.Random(link), think=0.05)
-            await bot.play(Reader(0.92), alone=False, drops_after=None)
+            bot = PlayerBot(Ticket(browser), record, random.Random(link), think=0.05)
+            bot.guesser = Reader(0.92)
+            await bot.take_part()
 
     await asyncio.gather(*map(play, links))
     return record

@@ -39,7 +39,7 @@ class Browser:
     def __init__(self, study_url: str, on_fault: Callable[[Exception], None]) -> None:
         self.study_url = URL(study_url)
         self.on_fault = on_fault
-        self.url, self.page = self.study_url, ""
+        self.url, self.page, self.was_refused = self.study_url, "", False
         self.http = aiohttp.ClientSession(
             cookie_jar=aiohttp.CookieJar(unsafe=True),  # "unsafe" admits cookies from 127.0.0.1
             headers={"Origin": str(self.study_url.origin())},
@@ -59,22 +59,37 @@ class Browser:
     def is_at(self, page: str) -> bool:
         return self.url == self.study_url / page
 
-    async def enter(self, page: str) -> None:
-        await self.open(page)
-        await self.submit(agree="on")
-        if 'name="gate"' in self.page:
-            await self.submit(**right_answers(page.rstrip("/")))
-        if not self.is_at(page) or 'name="agree"' in self.page:
+    async def enter(self, page: str, *, link: str = "", wrong_tries: int = 0) -> None:
+        """Ends at the page, unless the study is full or the qualification is failed."""
+        await self.open(link or page)
+        if 'name="agree"' in self.page:
+            await self.submit(agree="on")
+        answers = right_answers(page.rstrip("/"))
+        for attempt in range(wrong_tries + 1):
+            if 'name="gate"' in self.page:
+                await self.submit(
+                    **(answers | {"q0": "Jonas"} if attempt < wrong_tries else answers)
+                )
+        may_fail = link and (
+            wrong_tries or "Sorry, you cannot" in self.page or self.is_at("finish/")
+        )
+        if not (self.is_at(page) or may_fail) or 'name="gate"' in self.page:
             raise BotError(f"consent did not lead to {page}")
 
     async def open(self, page: str) -> None:
-        self.url, self.page = await self._request("GET", self.study_url / page)
+        """A page of the study, or a whole address."""
+        await self._show("GET", self.study_url.join(URL(page)))
 
     async def submit(self, **fields: str) -> None:
-        self.url, self.page = await self._request("POST", self.url, self._form(fields))
+        await self._show("POST", self.url, self._form(fields))
 
     async def post_in_background(self, page: str, **fields: str) -> None:
         await self._request("POST", self.study_url / page, self._form(fields))
+
+    async def visit(self, method: str, url: str, *, may_be_refused: bool = False) -> str | None:
+        """The recruiter's site, in another tab."""
+        _, text, status = await self._request(method, URL(url), refusal=409 * may_be_refused)
+        return text if status == 200 else None
 
     async def open_socket(self) -> aiohttp.ClientWebSocketResponse:
         return await self.http.ws_connect(self.study_url / "socket/")
@@ -82,15 +97,23 @@ class Browser:
     def _form(self, fields: dict[str, str]) -> dict[str, str]:
         return {name: unescape(value) for name, value in HIDDEN_INPUT.findall(self.page)} | fields
 
-    async def _request(self, method: str, url: URL, form: object = None) -> tuple[URL, str]:
-        async def attempt() -> tuple[URL, str]:
+    async def _show(self, method: str, url: URL, form: object = None) -> None:
+        self.url, self.page, status = await self._request(method, url, form)
+        self.was_refused = status != 200
+
+    async def _request(
+        self, method: str, url: URL, form: object = None, refusal: int = 422
+    ) -> tuple[URL, str, int]:
+        page = re.sub(r"[0-9a-f]{24,}", "…", url.path)
+
+        async def attempt() -> tuple[URL, str, int]:
             async with self.http.request(method, url, data=form) as response:
                 if response.status == 500:
-                    self.on_fault(BotError(f"{method} {url.parts[-2]} gave status 500"))
+                    self.on_fault(BotError(f"{method} {page} gave status 500"))
                 if response.status >= 500:
                     raise ConnectionError(f"status {response.status}")
-                if response.status not in (200, 422):
-                    raise BotError(f"{method} {url.parts[-2]} gave status {response.status}")
-                return response.url, await response.text()
+                if response.status not in (200, refusal):
+                    raise BotError(f"{method} {page} gave status {response.status}")
+                return response.url, await response.text(), response.status
 
         return await through_outage(attempt)

@@ -1,4 +1,4 @@
-"""Players who cheat, as well as they can from what their browsers show."""
+"""Bots that cheat, as well as they can from what their browsers show."""
 
 import asyncio
 import random
@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from game.snapshot import View
+from webapp.rehearsal.disguises import EDITS, disguised
 from webapp.rehearsal.guessers import Reader
+from webapp.rehearsal.writers import Author
 
 JUNK = ["purple", "wooden", "hollow", "frozen", "spare", "crooked", "dusty", "shiny"]
 CODE_WORDS = ["walrus", "teapot", "cactus", "anvil", "comet", "pebble", "turnip", "bugle"]
@@ -76,13 +78,24 @@ class Colluder(Reader):
         return self.table is not None and self.table == self.accomplice.table
 
 
-def draw_party(share: float, accuracy: Callable[[], float], rng: random.Random) -> list[Reader]:
-    """Who arrives next. `share` of all players cheat, a third of them in each way."""
-    weights = [1 - share, share / 3, share / 3, share / 6]
-    [kind] = rng.choices([Reader, RandomGuesser, JunkDescriber, Colluder], weights)
-    if kind is not Colluder:
-        return [kind(accuracy())]
-    first, second = Colluder(accuracy()), Colluder(accuracy())
-    first.accomplice, second.accomplice = second, first
-    first.meeting = second.meeting = asyncio.Barrier(2)
-    return [first, second]
+class Copier(Author):
+    """Sends somebody's story under new names, edited just enough to be accepted."""
+
+    cheat = "copy"
+
+    def __init__(self, rng: random.Random) -> None:
+        self.pastes, self.edit = rng.random() < 0.5, rng.choice(EDITS)
+        self.is_copy = False
+
+    def compose(self, names: list[str], seen: dict[str, list[str]], rng: random.Random) -> str:
+        self.is_copy = bool(seen)
+        if not seen:
+            return super().compose(names, seen, rng)
+        text = rng.choice(list(seen))
+        return disguised(text, seen[text], names, self.edit, rng)
+
+    def pasted(self, text: str, rng: random.Random) -> int:
+        return len(text) if self.pastes and self.is_copy else 0
+
+    def note_accepted(self) -> None:
+        self.has_cheated |= self.is_copy

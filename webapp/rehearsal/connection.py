@@ -62,6 +62,12 @@ class Connection:
         except TimeoutError:
             await self.move("sync")
 
+    async def move_to_second_tab(self) -> None:
+        first, self._socket = self._socket, None
+        await self.move("sync")
+        if first:
+            await first.close()
+
     async def close(self) -> None:
         socket, reader, self._socket, self._reader = self._socket, self._reader, None, None
         if socket and reader:

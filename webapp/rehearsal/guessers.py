@@ -11,17 +11,15 @@ from game.rules.reliability import CHANCE
 from game.snapshot import View
 from webapp.rehearsal import prose
 from webapp.rehearsal.prose.vocabulary import GENERIC_CLUES
+from webapp.rehearsal.record import Conduct
 
 PRIOR = 10  # imagined hits for each cue, so that a rare one does not outvote the rest
 
 Cue = tuple[object, ...]
 
 
-class Guesser(ABC):
+class Guesser(Conduct, ABC):
     """How a bot plays. Unless a subclass says otherwise, honestly."""
-
-    cheat = ""
-    has_cheated = False
 
     @abstractmethod
     def guess(self, view: View, round: View, rng: random.Random) -> str: ...

@@ -3,21 +3,22 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from modelserver.commandline import say
 
 ERRORS_SHOWN = 10
 
 
-class Conduct(Protocol):
-    cheat: str  # how the participant means to cheat, if at all
-    has_cheated: bool
+class Conduct:
+    cheat = ""  # how the participant means to cheat, if at all
+    has_cheated = False
+    has_worked = False
+    has_left = False
 
 
 @dataclass
 class Record:
-    stories: set[str] = field(default_factory=set)
+    stories: dict[str, list[str]] = field(default_factory=dict)  # the names, by text
     clues: set[tuple[int, str]] = field(default_factory=set)  # round, text
     guesses: dict[tuple[int, str, str], bool] = field(default_factory=dict)  # round, cookie, name
     errors: Counter[str] = field(default_factory=Counter)
@@ -25,6 +26,7 @@ class Record:
     in_lobby: set[object] = field(default_factory=set)
     participants: int = 0
     dropped: int = 0
+    turned_away: int = 0
     paid_seconds: float = 0
     idle_seconds: float = 0
     relay_seconds: list[float] = field(default_factory=list)
