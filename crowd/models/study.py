@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Any
 
 from django.db import models, transaction
@@ -21,6 +22,13 @@ class Origin(models.TextChoices):
     HUMAN = "human", "Written by people"
     MODEL = "model", "Model-written sample"
     BOT = "bot", "Synthetic: a rehearsal with bots"
+
+
+def _as_text(setting: object) -> str:
+    """20 and 20.00 are one setting."""
+    if isinstance(setting, Decimal):
+        return f"{setting.normalize():f}"
+    return "" if setting is None else str(setting)
 
 
 class Study(PaySettings):
@@ -96,6 +104,9 @@ class Study(PaySettings):
     )
     lobby_seconds = whole_number(8, 0, 600, "The wait for a partner, before solo work.")
     patience_seconds = whole_number(20, 1, 600, "The wait for a slow partner, before moving on.")
+    wait_share = number(
+        0.08, 0, 1, "Waits are cut short once they pass this share of a player's time, from 0 to 1."
+    )
     turn_seconds = whole_number(300, 1, 3600, "After this long without a move, a player is away.")
 
     class Meta:
@@ -147,7 +158,7 @@ class Study(PaySettings):
 
     def _record_protocol(self) -> None:
         settings = {
-            field.name: field.value_to_string(self)
+            field.name: _as_text(field.to_python(field.value_from_object(self)))
             for field in self._meta.concrete_fields
             if field.editable and field.name not in ("id", "consent_text")
         }

@@ -117,8 +117,9 @@ def test_another_site_is_paid_from_a_list_once_confirmed(ada):
     assert not any(paid.id in line or refused.id in line for line in log())
 
     assert "£1,000.00 at 1.15 EUR" in ada.read("study_pay", lab.study)
+    change(lab.study, exchange_rate=Decimal("1.2"))
     [line] = rows(ada.client.get(url("study_ledger_csv", lab.study), {"kind": "bonus_paid"}))
-    assert list(line.values())[5:] == ["spent", "0.30", "EUR", "GBP", "1.150000"]
+    assert list(line.values())[5:] == ["spent", "0.30", "EUR", "GBP", "1.15"]
     whole = rows(ada.client.get("/api/ledger/csv/", {"study": lab.study.slug}))
     assert len(whole) == ada.get("ledger")["count"] == lab.study.entries.count()
     assert "Enter a valid date" in ada.read("study_ledger_csv", lab.study, since="soon")

@@ -37,6 +37,8 @@ def test_a_changed_consent_is_asked_again_and_other_changes_are_not(client):
     study = make_study()
     client.post(link(study), AGREE)
     change(study, debrief="Thanks", max_story_words=1)
+    study.refresh_from_db()
+    study.save()  # the same settings, as the database spells them
     assert (study.protocol_version, study.consent_version) == (2, 1)
     assert "Write a short story" in client.get(link(study, "write/")).text
     change(study, consent_text="Version two")

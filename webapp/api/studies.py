@@ -8,6 +8,7 @@ from django.http import StreamingHttpResponse
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, viewsets
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
@@ -20,6 +21,7 @@ from webapp.api import study_figures as shapes
 from webapp.api.common import AcceptedCostSerializer, given, returns_csv, route
 from webapp.console import actions, figures, protocols, sheets
 from webapp.console.settings_forms import GROUPS, MONEY_SETTINGS, defaults_from
+from webapp.work.trials import trial_of
 
 SETTINGS = [field for group in GROUPS.values() for field in group]
 
@@ -86,6 +88,20 @@ class StudyViewSet(viewsets.ModelViewSet):
         """Make a release. If nothing has changed, this is the last one again."""
         release = actions.make_release(request, self.get_object())
         return Response(ReleaseSerializer(release).data, 201)
+
+    @extend_schema(request=None, responses={201: StudySerializer})
+    @route("post", "crowd.add_study")
+    def rehearse(self, request: Request, pk: str) -> Response:
+        """Set bots to work on a new copy of the study, and answer with that copy."""
+        return Response(self.get_serializer(actions.rehearse(request, self.get_object())).data, 201)
+
+    @extend_schema(responses=shapes.TrialSerializer)
+    @route("get", "crowd.add_study")
+    def rehearsal(self, request: Request, pk: str) -> Response:
+        """How far the bots in such a copy are."""
+        if (trial := trial_of(self.get_object())) is None:
+            raise NotFound("This study is no copy that `rehearse` made.")
+        return Response(asdict(trial))
 
     @extend_schema(responses=shapes.RecruitingSerializer)
     @route("get", "crowd.view_posting")

@@ -62,3 +62,9 @@ class StatementSerializer(serializers.Serializer):
     ledger = DictField(child=IntegerField())
     recruiter = DictField(child=IntegerField(), allow_null=True)
     agrees = BooleanField()
+
+
+class TrialSerializer(serializers.Serializer):
+    running = BooleanField()
+    progress = CharField()
+    result = DictField(allow_null=True, help_text="As from `epithet rehearse --json`.")

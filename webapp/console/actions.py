@@ -1,5 +1,6 @@
 """What staff do to a study, from the console or the API: a service, and its line in the log."""
 
+from django.conf import settings
 from django.db import transaction
 from django.forms import model_to_dict
 from django.http import HttpRequest
@@ -16,7 +17,7 @@ from webapp.console.base import public_url
 from webapp.console.figures import cost_of
 from webapp.review.releasing import make_screened_release
 from webapp.stafflog import log_action
-from webapp.work import settling, withdrawal
+from webapp.work import settling, trials, withdrawal
 
 By = HttpRequest | Request
 
@@ -43,6 +44,13 @@ def make_release(by: By, study: Study) -> Release:
     release = make_screened_release(study=study)
     log_action(by, release, "Released.")
     return release
+
+
+def rehearse(by: By, study: Study) -> Study:
+    url = settings.PUBLIC_URL or f"http://localhost:{by.META['SERVER_PORT']}"
+    copy = trials.start_trial(study=study, url=url)
+    log_action(by, study, f"Rehearsed as {copy.slug}.")
+    return copy
 
 
 @transaction.atomic

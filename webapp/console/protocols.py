@@ -1,9 +1,8 @@
 """The history of a study's settings."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from django.db.models import Count, DecimalField, FloatField, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 
@@ -41,15 +40,7 @@ def changes_in(protocol: Protocol) -> list[Change]:
     before = settings | {"consent": vars(protocol)["earlier_consent"]}
     after = protocol.settings | {"consent": protocol.consent}
     pairs = (Change(setting, before.get(setting, ""), new) for setting, new in after.items())
-    return [change for change in pairs if _differs(change)]
-
-
-def _differs(change: Change) -> bool:
-    """A number can be stored as 20 in one version and as 20.00 in the next."""
-    if isinstance(FIELDS.get(change.setting), DecimalField | FloatField):
-        with suppress(ValueError):
-            return float(change.before) != float(change.after)
-    return change.before != change.after
+    return [change for change in pairs if change.before != change.after]
 
 
 def protocols(request: HttpRequest, study: Study) -> HttpResponse:

@@ -1,14 +1,15 @@
-"""The buttons above a study's tabs."""
+"""Pausing, closing, releasing and rehearsing a study."""
 
 from functools import partial
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from crowd.models import Study
 from webapp.console import actions
-from webapp.console.dialogs import ask, reporting
+from webapp.console.dialogs import ask, reporting, url_of
+from webapp.work.trials import trial_of
 
 
 def pause(request: HttpRequest, study: Study) -> HttpResponse:
@@ -46,3 +47,13 @@ def release(request: HttpRequest, study: Study) -> HttpResponse:
     with reporting(request):
         return redirect("admin:releases_release_change", actions.make_release(request, study).pk)
     return redirect("dashboard", study.pk)
+
+
+def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
+    with reporting(request):
+        return redirect("dashboard", actions.rehearse(request, study).pk)
+    return redirect(url_of("study_recruit", study.pk))
+
+
+def rehearsal(request: HttpRequest, study: Study) -> HttpResponse:
+    return render(request, "console/trial.html", {"study": study, "trial": trial_of(study)})

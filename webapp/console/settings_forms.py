@@ -25,7 +25,8 @@ GROUPS = {
     "Writing": ["target_stories", "stories_per_writer", "min_words", "max_words"],
     "Game": ["expressions_per_story", "max_story_words", "stories_per_game", "skips_per_game"],
     "Waiting": [
-        *("lobby_seconds", "patience_seconds", "turn_seconds", "absence_seconds", "backlog_limit")
+        *("lobby_seconds", "patience_seconds", "wait_share"),
+        *("turn_seconds", "absence_seconds", "backlog_limit"),
     ],
     "Quality checks": ["recheck_share", "check_share", "hidden_share", "screen_players"],
 }

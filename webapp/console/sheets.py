@@ -1,7 +1,9 @@
 """CSV downloads. They are streamed, logged, and safe to open in a spreadsheet."""
 
 import io
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import chain, islice
 
 from defusedcsv import csv
@@ -22,17 +24,23 @@ Row = Sequence[object]
 
 
 def ledger_sheet(by: By, study: Study, entries: QuerySet[Entry]) -> StreamingHttpResponse:
-    """`entries` come from `lists.ledger`. The exchange rate is the study's present one."""
+    """`entries` come from `lists.ledger`. Each has the exchange rate of its time."""
     log_action(by, study, "Downloaded the ledger.")
     first = ["id", "created_at", "participant", "role", "kind"]
     header = [*first, "account", "amount", "currency", "budget_currency", "exchange_rate"]
-    rate = 1 if study.currency == study.budget_currency else study.exchange_rate
+    protocols = list(study.protocols.order_by("version").only("study", "created_at", "settings"))
+
+    def rate_at(time: datetime) -> tuple[str, str]:
+        then = protocols[bisect(protocols, time, lo=1, key=lambda p: p.created_at) - 1].settings
+        funds = then["budget_currency"]
+        return funds, "1" if funds == then["currency"] else then["exchange_rate"]
+
     lines = entries.filter(study=study).order_by("pk").values_list(*first, "amount", "currency")
     rows = (
         (
             *(pk, at.isoformat(timespec="seconds"), person, role, kind),
             *("spent" if kind in SPENT else "earned", major(amount), currency),
-            *(study.budget_currency, rate),
+            *rate_at(at),
         )
         for pk, at, person, role, kind, amount, currency in lines.iterator()
     )

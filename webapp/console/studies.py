@@ -98,6 +98,8 @@ class StudyAdmin(ConsoleAdmin):
             url("POST", running.resume, "crowd.change_study"),
             url("GET POST", running.close, "crowd.change_study"),
             url("POST", running.release, "releases.add_release"),
+            url("POST", running.rehearse, "crowd.add_study"),
+            url("GET", running.rehearsal, "crowd.add_study"),
             url("GET", protocols.protocols, "crowd.view_protocol"),
             url("GET", postings.recruit, "crowd.view_posting"),
             url("GET POST", postings.post, "crowd.add_posting"),

@@ -1,0 +1,82 @@
+"""Rehearses a copy of a study for an admin: `epithet rehearse`, run in the background."""
+
+import fcntl
+import json
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.forms import model_to_dict
+from filelock import FileLock
+
+from crowd.errors import Refused
+from crowd.models import Origin, Source, Study
+from crowd.services import ensure_study
+
+STORIES = 40
+BOTS = ["--players", "16", "--stories", str(STORIES), "--think", "0.5", "--drop", "0.2"]
+BOTS += ["--cheat", "0.1"]
+LEAST_BUDGET = 100_000
+# Bots are quicker than people, and write and describe to the default rules.
+FOR_BOTS = {"lobby_seconds": 1, "patience_seconds": 3, "turn_seconds": 10, "absence_seconds": 10}
+NOT_COPIED = ["id", "slug", "origin", "workspace", "min_words", "max_words", "max_story_words"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    running: bool
+    progress: str  # the last that it said, which after a failure is the cause
+    result: dict[str, Any] | None  # as from `epithet rehearse --json`
+
+
+def start_trial(*, study: Study, url: str) -> Study:
+    """Returns the copy. The study itself, its recruiter and its money are never touched."""
+    with FileLock(_log_of(study).with_name("starting")):
+        for other in Study.objects.filter(origin=Origin.BOT):
+            if (trial := trial_of(other)) and trial.running:
+                raise Refused(f"Bots are still at work in {other.slug}. Wait for them to finish.")
+        copy = _copy_of(study)
+        command = [sys.executable, "-m", "webapp", "rehearse", "--study", copy.slug, *BOTS]
+        with _log_of(copy).open("wb") as log:
+            # The child inherits this lock, which so lasts exactly as long as it runs.
+            fcntl.flock(log, fcntl.LOCK_EX)
+            child = subprocess.Popen([*command, "--url", url, "--json"], stdout=log, stderr=log)
+    threading.Thread(target=child.wait, daemon=True).start()
+    return copy
+
+
+def trial_of(study: Study) -> Trial | None:
+    if not _log_of(study).exists():
+        return None
+    with _log_of(study).open(errors="replace") as log:
+        try:
+            fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            running = False
+        except BlockingIOError:
+            running = True
+        lines = log.read().splitlines()
+    results = [line for line in lines if line.startswith("{") and not running]
+    said = [line for line in lines if not line.startswith("{")]
+    return Trial(running, said[-1] if said else "", json.loads(results[-1]) if results else None)
+
+
+def _copy_of(study: Study) -> Study:
+    stem = f"{study.slug[:32]}-rehearsal"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    number = next(n for n in range(1, len(taken) + 2) if f"{stem}-{n}" not in taken)
+    changes = {
+        "title": f"Rehearsal {number} of {study.title}"[:120],
+        "recruiter": Source.STAND_IN if study.recruiter == Source.PROLIFIC else study.recruiter,
+        "budget": max(study.budget, LEAST_BUDGET),
+        "target_stories": STORIES,
+    }
+    own = model_to_dict(study, exclude=NOT_COPIED) | FOR_BOTS | changes
+    return ensure_study(slug=f"{stem}-{number}", origin=Origin.BOT, **own)
+
+
+def _log_of(study: Study) -> Path:
+    return settings.DATA_DIR / "rehearsals" / f"{study.link_key}.log"
