@@ -17,6 +17,7 @@ from game.holds import REMOVED
 from game.models import RELEASED, UNDERSTOOD, VERIFIED, Assessment, Round
 from game.quality import assess
 from game.selectors import guess_accuracy, solved_without_story
+from releases.collection import describe_collection
 from stories.models import SimilarityKey, Story
 from stories.selectors import story_row
 from stories.similarity import SUSPICIOUS_KEYS, Shingles, nearly_same, shingles_of
@@ -68,6 +69,7 @@ def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dic
         "imported_stories": study.stories.filter(writer=None).count(),
         "max_story_words": sorted(limits.values_list("max_story_words", flat=True).distinct()),
         "accuracy": guess_accuracy(study),
+        "collection": describe_collection(study, contributors),
     }
 
 
