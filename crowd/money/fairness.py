@@ -52,7 +52,9 @@ def top_up(*, study: Study) -> TopUp:
         with transaction.atomic(), account_of(assignment_id) as account:
             own = account.assignment
             if _is_payable(own):  # not erased meanwhile
-                account.earn(Entry.Kind.TOP_UP, _gap(own, study.hourly_floor), ref=own.earned)
+                account.earn(
+                    Entry.Kind.TOP_UP, gap_to_floor(own, study.hourly_floor), ref=own.earned
+                )
     return preview
 
 
@@ -76,10 +78,10 @@ def _worked(study: Study) -> QuerySet[Assignment]:
 
 def _gaps(study: Study) -> dict[int, int]:
     payable = _worked(study).filter(PAYABLE).iterator()
-    return {own.pk: gap for own in payable if (gap := _gap(own, study.hourly_floor))}
+    return {own.pk: gap for own in payable if (gap := gap_to_floor(own, study.hourly_floor))}
 
 
-def _gap(assignment: Assignment, floor: int) -> int:
+def gap_to_floor(assignment: Assignment, floor: int) -> int:
     terms = assignment.terms
     seconds = min(assignment.seconds, 60 * terms.allowed_minutes)  # or idling would pay
     return max(0, pay_for(seconds, floor) - assignment.earned) if terms.reward else 0

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Greatest
 from django.utils import timezone
 
 from crowd.models import Assignment, Role, Study
-from crowd.money.fairness import _gap
+from crowd.money.fairness import gap_to_floor
 from game.models import DECIDED, VERIFIED, Guess
 from game.queues import backlog
 from stories.models import Story
@@ -48,7 +48,7 @@ def _crowd(study: Study, role: str, output: Sums, bonuses: Sums, readings: Sums)
     people, floor = in_order(study, role), study.hourly_floor
     short = people.filter(ended_at__isnull=False, earned__lt=F("seconds") * floor / 3600)
     short = short.only("study", "participant", "earned", "seconds", "fixed_terms")
-    top_ups = {own.participant_id: _gap(own, floor) for own in short}
+    top_ups = {own.participant_id: gap_to_floor(own, floor) for own in short}
     rows = []
     for pk, earned, held, done, busy in people.annotate(busy=at_work(study)).values_list(
         "participant", "earned", "bonus_left", "stories_done", "busy"
