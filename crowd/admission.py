@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from crowd import sql
+from crowd.assignments import note_activity
 from crowd.errors import Refused
 from crowd.models import Assignment, Consent, Participant, Posting, Study, Submission
 from crowd.money import budget
@@ -59,9 +60,12 @@ def admit_volunteer(*, participant: Participant, role: str) -> Assignment:
     return assignment
 
 
-def require_place(posting: Posting, study: Study) -> None:
-    recruiting = study.admits and posting.state == Posting.State.ACTIVE
-    affordable = budget.free_money(study) >= study.charges.gross(posting.terms.claim)
+def require_place(posting: Posting, study: Study, visitor: Visitor) -> None:
+    if visitor.submission_id:  # the recruiter gave them a place before any pause reached it
+        recruiting = study.hands_out_work and posting.state != Posting.State.CLOSED
+    else:
+        recruiting = study.admits and posting.state == Posting.State.ACTIVE
+    affordable = budget.free_money(study) >= study.place_cost(posting.terms)
     if not (recruiting and affordable and places_left(posting)):
         raise Refused(FULL, reason="full")
 
@@ -78,13 +82,14 @@ def admit(*, posting: Posting, visitor: Visitor, arrived_at: datetime) -> Assign
     if person and (own := resumed(person, posting, visitor)):
         return own
     posting.refresh_from_db(fields=["state", "places"])
-    require_place(posting, study)
+    require_place(posting, study, visitor)
     budget.reserve(study_id=study.pk, claim=posting.terms.claim)
     if person is None:  # under the version of the consent that the caller showed
         person = enrol(study=posting.study, recruiter_id=visitor.recruiter_id)
     Participant.objects.filter(pk=person.pk).update(recruiter_id=visitor.recruiter_id)
     assignment = _new_assignment(person, posting.role, posting.terms, arrived_at)
     assignment.posting, assignment.submission_id = posting, visitor.submission_id
+    note_activity(assignment)  # the time that the consent took
     assignment.submission = Submission.ACTIVE if visitor.submission_id else ""
     sql.insert(assignment)
     return assignment

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from crowd.models import Assignment, Entry, Submission
 from crowd.models.work import REWARD_OPEN
+from crowd.money.budget import lock_budget
 from crowd.money.ledger import Account, account_of
 
 TRIES = 2
@@ -99,4 +100,5 @@ def _book_reward(account: Account) -> None:
         _end(account, Status.COMPLETED)
     reward = own.terms.reward
     account.pay(Kind.REWARD_PAID, reward, *own.study.charges.on(reward), ref="reward")
+    lock_budget(own.study_id)  # before the payment, as a payout's confirmation has it
     own.payments.filter(kind="reward").exclude(state="failed").update(state="paid", note="")

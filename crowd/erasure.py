@@ -9,6 +9,7 @@ from django.utils import timezone
 from crowd.models import Assignment, Enquiry, Participant, Study
 from crowd.models.work import REWARD_OPEN
 
+ERASED = "(erased)"
 UNSETTLED = (
     Q(status=Assignment.Status.ACTIVE)
     | Q(earned__gt=F("paid"))
@@ -29,7 +30,9 @@ def erase_what_is_due() -> None:
         own = Assignment.objects.filter(participant=OuterRef("pk"))
         recent = own.filter(ended_at__gt=timezone.now() - timedelta(days=study.retention_days))
         people = study.participants.filter(~Exists(own.filter(UNSETTLED)))
-        due = people.filter(Q(erasure_asked=True) | ~Exists(recent)).exclude(recruiter_id="")
+        due = people.filter(Q(erasure_asked=True) | ~Exists(recent))
+        wrote = Enquiry.objects.filter(participant=OuterRef("pk")).exclude(text=ERASED)
+        due = due.filter(~Q(recruiter_id="") | Exists(wrote))
         for participant_id in due.values_list("pk", flat=True):
             _erase_if_settled(participant_id)
         if study.status == Study.Status.CLOSED and not study.assignments.filter(UNSETTLED).exists():
@@ -46,6 +49,6 @@ def _erase_if_settled(participant_id: int) -> bool:
     if own.filter(UNSETTLED).exists() or enquiries.filter(answered_at=None).exists():
         return False
     own.update(submission_id="")
-    enquiries.update(text="(erased)", answer="(erased)")  # people write their ids there
+    enquiries.update(text=ERASED)  # people write their ids there
     Participant.objects.filter(pk=participant_id).update(recruiter_id="")
     return True

@@ -14,7 +14,7 @@ State = Posting.State
 def unready(study: Study, role: str) -> list[str]:
     """What must be put right before people can be recruited for this role."""
     terms = study.terms(role)
-    one_place = study.charges.gross(terms.claim)
+    one_place = study.place_cost(terms)
     needs = {
         "The study is closed.": study.hands_out_work,
         "Say who runs the study, under Contact.": study.contact,

@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from crowd.admission import places_left
-from crowd.models import Assignment, Payment, Posting, Study, Submission
+from crowd.models import Assignment, Payment, Posting, Submission
 from crowd.models.money import IN_FLIGHT
 from crowd.models.work import REWARD_OPEN
 from crowd.money.budget import free_money
@@ -21,6 +21,7 @@ from crowd.recruiters.prolific import listing, paying, submissions
 from crowd.recruiters.prolific.recruiter import Prolific
 
 LEASE = timedelta(minutes=2)
+OPEN_AT_ONCE = 50  # places cannot be taken back, and those too many would be turned away
 
 State = Posting.State
 
@@ -31,7 +32,7 @@ def unsettled_postings() -> QuerySet[Posting]:
     return Posting.objects.filter(
         ~Q(state=State.CLOSED)
         | Q(remote_status__in=["ACTIVE", "PAUSED"])
-        | Q(strays__gt=0)
+        | Q(outsiders__gt=0)
         | Exists(Assignment.objects.filter(Q(submission__in=REWARD_OPEN) | Q(news=True), **own))
         | Exists(Payment.objects.filter(state__in=[Payment.State.QUEUED, *IN_FLIGHT], **own))
     ).select_related("study")
@@ -48,34 +49,28 @@ def tend(*, posting: Posting, wanted: int, thoroughly: bool = False) -> None:
         return
     try:
         posting.refresh_from_db()
-        posting.hold_up = _hold_up(posting, wanted)
-        recruiter = recruiter_of(posting.study)
-        is_remote = isinstance(recruiter, Prolific)
-        posting.problem = _talk_to(recruiter, posting, wanted) if is_remote else ""  # type: ignore[arg-type]
+        room, posting.hold_up = _room(posting, wanted)
+        if isinstance(recruiter := recruiter_of(posting.study), Prolific):
+            posting.problem = _talk_to(recruiter, posting, room)
         posting.save(update_fields=["hold_up", "problem"])
     finally:
         row.update(leased_until=timezone.now())
 
 
-def _talk_to(prolific: Prolific, posting: Posting, wanted: int) -> str:
+def _talk_to(prolific: Prolific, posting: Posting, room: int) -> str:
     """A step that fails keeps no other from running. Returns the first failure."""
-    if not posting.remote_id:
-        closed = posting.state == State.CLOSED
-        if problem := "" if closed else _failure(partial(listing.ensure_draft, prolific, posting)):
-            return problem
+    lacks_draft = not posting.remote_id and posting.state != State.CLOSED
+    if lacks_draft and (problem := _failure(partial(listing.ensure_draft, prolific, posting))):
+        return problem
     if not posting.remote_id or posting.state == State.DRAFT:
         return ""
-    recruiting = not posting.hold_up
-    places = _places_to_offer(posting, wanted)
-    steps: list[Callable[[], object]] = [
-        partial(
-            listing.steer, prolific, posting, places=places, recruiting=recruiting and places > 0
-        ),
+    places = _taken(posting) + room
+    steps = [
+        partial(listing.steer, prolific, posting, places=places, recruiting=room > 0),
+        partial(submissions.read_listing, prolific, posting),
         partial(submissions.follow_news, prolific, posting),
         partial(paying.pay_some, prolific, posting),
     ]
-    if posting.list_again_at <= timezone.now():
-        steps.insert(1, partial(submissions.read_listing, prolific, posting))
     return next(filter(None, [_failure(step) for step in steps]), "")
 
 
@@ -87,34 +82,36 @@ def _failure(step: Callable[[], object]) -> str:
     return ""
 
 
-def _hold_up(posting: Posting, wanted: int) -> str:
-    """Why the posting takes nobody just now."""
+def _room(posting: Posting, wanted: int) -> tuple[int, str]:
+    """How many places may be open just now, and if none, why."""
     study = posting.study
-    reasons = {
-        f"The posting is {posting.state}.": posting.state != State.ACTIVE,
-        f"The study is {study.status}.": not study.admits,
-        "All its places are taken.": not places_left(posting),
-        "The budget cannot cover another place.": free_money(study) < _cost(study, posting),
-        "There is no work for more people just now.": wanted <= 0,
-    }
-    return next((reason for reason, applies in reasons.items() if applies), "")
+    money, cost = free_money(study), study.place_cost(posting.terms)
 
+    def affords(amount: int) -> int:
+        return amount // cost if cost else OPEN_AT_ONCE
 
-def _places_to_offer(posting: Posting, wanted: int) -> int:
-    study, taken = posting.study, _taken(posting)
-    money = free_money(study)
-    for other in study.postings.filter(state=State.ACTIVE).exclude(pk=posting.pk):
+    spare, unclaimed = money, wanted
+    for other in study.postings.filter(state=State.ACTIVE, hold_up="").exclude(pk=posting.pk):
         on_offer = max(0, other.places_offered - _taken(other))
-        money -= on_offer * _cost(study, other)
-        wanted -= on_offer if other.role == posting.role else 0
-    room = max(0, min(wanted, money // max(1, _cost(study, posting))))
-    return max(posting.places_offered, min(posting.places, taken + room))
+        spare -= on_offer * study.place_cost(other.terms)
+        unclaimed -= on_offer if other.role == posting.role else 0
+    on_offer = max(0, posting.places_offered - _taken(posting))
+    limits = {
+        f"The posting is {posting.state}.": OPEN_AT_ONCE * (posting.state == State.ACTIVE),
+        f"The study is {study.status}.": OPEN_AT_ONCE * study.admits,
+        "All its places are taken.": places_left(posting),
+        "Its last places wait for submissions to be returned.": posting.places - _taken(posting),
+        "The budget cannot cover another place.": affords(money),
+        "There is no work for more people just now.": wanted,
+        "Another posting's open places have the work or the money.": max(
+            on_offer, min(unclaimed, affords(spare))
+        ),
+    }
+    reason = next((reason for reason, limit in limits.items() if limit <= 0), "")
+    return max(0, min(limits.values())), reason
 
 
 def _taken(posting: Posting) -> int:
+    """By the recruiter's count, in which somebody who left keeps a place until they return it."""
     held = posting.assignments.filter(submission__in=[*REWARD_OPEN, Submission.APPROVED])
     return held.count() + posting.strays
-
-
-def _cost(study: Study, posting: Posting) -> int:
-    return study.charges.gross(posting.terms.claim)

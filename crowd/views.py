@@ -57,7 +57,7 @@ def work_page(role: str) -> Callable[[Callable[[HttpRequest, Assignment], HttpRe
         def page(request: HttpRequest, participant: Participant) -> HttpResponse:
             own = _own_assignment(participant, role)
             if own is None or not own.is_active:
-                return _leave_for(request, "finish" if own else "home", participant.study)
+                return _leave_for(request, participant.study, own)
             gate = _renew_consent(request, participant) or _qualify(request, own)
             if gate is None and GATE in request.POST:  # passed now, or again by Back
                 return redirect(request.path)
@@ -66,6 +66,11 @@ def work_page(role: str) -> Callable[[Callable[[HttpRequest, Assignment], HttpRe
         return worker_page(page)
 
     return decorate
+
+
+def finish_url(study: Study, role: str) -> str:
+    """A recruited person has a result and a code for each role."""
+    return reverse("finish", args=[study.link_key]) + f"?role={role}" * study.is_recruited
 
 
 def has_agreed(request: HttpRequest, study: Study) -> bool:
@@ -101,8 +106,8 @@ def _own_assignment(participant: Participant, role: str) -> Assignment | None:
     return own
 
 
-def _leave_for(request: HttpRequest, page: str, study: Study) -> HttpResponse:
-    url = reverse(page, args=[study.link_key])
+def _leave_for(request: HttpRequest, study: Study, ended: Assignment | None) -> HttpResponse:
+    url = finish_url(study, ended.role) if ended else reverse("home", args=[study.link_key])
     return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
 
 

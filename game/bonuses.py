@@ -14,6 +14,7 @@ from crowd.models import Assignment, Entry, Role, Study
 from crowd.models.work import PAYABLE
 from crowd.money.ledger import account_of
 from game.models import DECIDED, VERIFIED, Guess, Round
+from stories.models import Story
 
 # When a study closes, nobody loses a bonus because no guesser came.
 UNREFUTED = ~Q(clue="") & Q(held=False, right__gte=F("wrong"))
@@ -30,12 +31,7 @@ def settle_bonuses(study: Study, *, everyone: bool = False) -> None:
     if not (everyone or waiting.exists()):
         return
     is_over = not study.hands_out_work and not players.filter(ended_at=None).exists()
-    gone = timezone.now() - timedelta(seconds=study.absence_seconds)
-    undecided = Round.objects.exclude(clue="").exclude(DECIDED)
-    finished = waiting.filter(ended_at__lt=gone).filter(
-        ~Exists(undecided.filter(describer=OuterRef("participant"))),
-        ~Exists(undecided.filter(guesses__guesser=OuterRef("participant"))),
-    )
+    finished = waiting.filter(_expects_no_more(study))
     # Found first, so that a clue which is decided meanwhile is booked before the money goes.
     done_with = list((waiting if is_over else finished).values_list("pk", flat=True))
     payable = (players if everyone else waiting).filter(PAYABLE)
@@ -46,6 +42,20 @@ def settle_bonuses(study: Study, *, everyone: bool = False) -> None:
     for assignment_id in done_with:
         with account_of(assignment_id) as account:
             account.assignment.bonus_left = 0
+
+
+def _expects_no_more(study: Study) -> Q:
+    """No clue of theirs can still be decided, or their id is to go, without which none is paid."""
+    now, person = timezone.now(), OuterRef("participant")
+    playable = Round.objects.filter(story__status__in=[Story.Status.ACTIVE, Story.Status.REPORTED])
+    undecided = playable.exclude(clue="").exclude(DECIDED)
+    all_decided = Q(
+        ~Exists(undecided.filter(describer=person)),
+        ~Exists(undecided.filter(guesses__guesser=person)),
+        ended_at__lt=now - timedelta(seconds=study.absence_seconds),
+    )
+    asked = Q(participant__erasure_asked=True, ended_at__isnull=False)
+    return all_decided | asked | Q(ended_at__lt=now - timedelta(days=study.retention_days))
 
 
 def _unbooked(assignments: QuerySet[Assignment], earns: Q) -> dict[int, set[int]]:

@@ -25,13 +25,12 @@ FILES = [CARD, *(f"data/{split}.jsonl" for split in Story.Split.values), MANIFES
 def make_release(*, study: Study, last_check: Callable[[], object] = lambda: None) -> Release:
     """Freeze the study as it is now. If nothing changed, that is its latest release.
 
-    `last_check` runs once the data is read, and raises to keep it from being stored.
+    `last_check` runs just before a new release is stored, and raises to prevent that.
     """
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         contributors: set[int | None] = set()
         contents = write_data(study, folder, contributors)
-        last_check()
         splits = contents["splits"].values()
         if not splits:
             raise Refused(f"The study {study.slug!r} has no stories to release.")
@@ -50,7 +49,9 @@ def make_release(*, study: Study, last_check: Callable[[], object] = lambda: Non
         manifest = {"format": FORMAT, "study": study.slug, "version": release.version, **contents}
         (folder / CARD).write_bytes(release.card.encode())
         (folder / MANIFEST).write_bytes(json.dumps(manifest, indent=2).encode())
-        _store(release, _pack(folder), [pk for pk in contributors if pk])
+        archive = _pack(folder)
+        last_check()
+        _store(release, archive, [pk for pk in contributors if pk])
     return release
 
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from crowd.assignments import note_presence
 from crowd.models import Assignment, Participant, Role
-from crowd.views import work_page
+from crowd.views import finish_url, work_page
 from stories.checks import Problem, count_words, missing_names
 from stories.models import Draft
 from stories.services import (
@@ -32,10 +32,10 @@ def write(request: HttpRequest, assignment: Assignment) -> HttpResponse:
         posted, text = _posted_draft(request, writer)
         if problems := submit_story(draft=posted, text=text):
             return form(posted, text, problems)
-        return redirect("finish", writer.study.link_key)
+        return redirect(finish_url(writer.study, Role.WRITE))
     if draft := start_draft(writer=writer):
         return form(draft, draft.text)
-    return redirect("home", writer.study.link_key)
+    return redirect(finish_url(writer.study, Role.WRITE))
 
 
 @require_POST

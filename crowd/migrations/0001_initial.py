@@ -534,6 +534,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "wait_share",
+                    models.FloatField(
+                        default=0.08,
+                        help_text="Waits are cut short once they pass this share of a player's time, from 0 to 1.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                (
                     "turn_seconds",
                     models.PositiveIntegerField(
                         default=300,
@@ -837,29 +848,18 @@ class Migration(migrations.Migration):
                         verbose_name="completion link",
                     ),
                 ),
-                (
-                    "return_code",
-                    models.CharField(
-                        default=crowd.models.fields.new_code, editable=False, max_length=10
-                    ),
-                ),
-                (
-                    "no_consent_code",
-                    models.CharField(
-                        default=crowd.models.fields.new_code, editable=False, max_length=10
-                    ),
-                ),
                 ("remote_id", models.CharField(blank=True, editable=False, max_length=100)),
                 ("remote_status", models.CharField(blank=True, editable=False, max_length=30)),
                 ("places_offered", models.PositiveIntegerField(default=0, editable=False)),
+                ("outsiders", models.PositiveIntegerField(default=0, editable=False)),
                 ("strays", models.PositiveIntegerField(default=0, editable=False)),
+                ("asked_to_return", models.JSONField(default=list, editable=False)),
                 ("hold_up", models.CharField(blank=True, editable=False, max_length=200)),
                 ("problem", models.TextField(blank=True, editable=False)),
                 (
                     "leased_until",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
-                ("listed_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "list_again_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),

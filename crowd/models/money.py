@@ -12,7 +12,7 @@ class Budget(models.Model):
     """A study's running totals. Whoever promises money locks this row and checks the cap."""
 
     study = models.OneToOneField(Study, models.PROTECT, primary_key=True, related_name="totals")
-    claims = models.BigIntegerField(default=0)  # the assignments', before fees
+    claims = models.BigIntegerField(default=0)  # of assignments and postings, before fees
     spent = models.BigIntegerField(default=0)  # with fees and tax
 
     def __str__(self) -> str:

@@ -5,6 +5,7 @@ from django.db import models
 
 from crowd.models.fields import MoneyField, between, number, whole_number
 from crowd.money.amounts import SYMBOLS, Charges
+from crowd.money.terms import Terms
 
 CURRENCIES = [(code, code) for code in SYMBOLS]
 
@@ -80,6 +81,10 @@ class PaySettings(models.Model):
     @property
     def charges(self) -> Charges:
         return Charges(self.fee_percent, self.tax_percent)
+
+    def place_cost(self, terms: Terms) -> int:
+        """The most that one assignment can cost, with fees and tax."""
+        return self.charges.gross(terms.claim)
 
     @property
     def cap(self) -> int:

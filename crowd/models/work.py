@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from crowd.models.fields import new_code, new_secret, whole_number
+from crowd.models.fields import new_secret, whole_number
 from crowd.models.people import Participant
 from crowd.models.study import Role, Study
 from crowd.money.terms import ROUNDING_MARGIN, Terms
@@ -53,22 +53,27 @@ class Posting(OnTerms):
         blank=True,
         help_text="The other site's link for those who finish. XXXX in it becomes their id.",
     )
-    return_code = models.CharField(max_length=10, default=new_code, editable=False)
-    no_consent_code = models.CharField(max_length=10, default=new_code, editable=False)
 
     # What the recruiter last confirmed. The state and places above are what the admin wants.
     remote_id = models.CharField(max_length=100, blank=True, editable=False)
     remote_status = models.CharField(max_length=30, blank=True, editable=False)
     places_offered = models.PositiveIntegerField(default=0, editable=False)
-    strays = models.PositiveIntegerField(default=0, editable=False)  # submitted, never admitted
+    # Open submissions of people who were not admitted; strays are those that await review.
+    outsiders = models.PositiveIntegerField(default=0, editable=False)
+    strays = models.PositiveIntegerField(default=0, editable=False)
+    asked_to_return = models.JSONField(default=list, editable=False)  # fingerprints
     hold_up = models.CharField(max_length=200, blank=True, editable=False)
     problem = models.TextField(blank=True, editable=False)
     leased_until = models.DateTimeField(default=timezone.now, editable=False)
-    listed_at = models.DateTimeField(null=True, editable=False)
     list_again_at = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:
         return f"{self.get_role_display()} for {self.study.slug} ({self.pk})"
+
+    @property
+    def claim(self) -> int:
+        """What the budget holds for its strays, whom Prolific may yet pay."""
+        return self.strays * (self.terms.reward + ROUNDING_MARGIN)
 
     @property
     def link(self) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crowd.models import Assignment, Submission
+from crowd.models import Assignment, Entry
 from crowd.models.work import REWARD_OPEN
 
 
@@ -21,6 +21,10 @@ def dues_of(assignment: Assignment) -> Dues:
     if assignment.submission in REWARD_OPEN:
         # Part pay waits for the return: an open submission may yet be approved in full.
         return Dues(reward, owed - reward) if completed and owed >= reward else Dues()
-    if completed and assignment.submission not in Submission.values and not assignment.paid:
+    if completed and not assignment.submission and owed >= reward and _lacks_reward(assignment):
         return Dues(reward, owed - reward)  # on another site, by the admin's hand
     return Dues(bonus=owed)
+
+
+def _lacks_reward(assignment: Assignment) -> bool:
+    return not (assignment.paid and assignment.entries.filter(kind=Entry.Kind.REWARD_PAID).exists())

@@ -14,6 +14,8 @@ from crowd.money.budget import free_money
 from crowd.money.ledger import account_of
 from crowd.money.terms import ROUNDING_MARGIN
 
+SLOWEST = 3  # times the expected time
+
 
 @dataclass(frozen=True)
 class HourlyPay:
@@ -77,11 +79,19 @@ def _worked(study: Study) -> QuerySet[Assignment]:
 
 
 def _gaps(study: Study) -> dict[int, int]:
-    payable = _worked(study).filter(PAYABLE).iterator()
-    return {own.pk: gap for own in payable if (gap := gap_to_floor(own, study.hourly_floor))}
+    payable = _worked(study).filter(PAYABLE).exclude(participant__standing="excluded")
+    return {
+        own.pk: gap for own in payable.iterator() if (gap := gap_to_floor(own, study.hourly_floor))
+    }
 
 
 def gap_to_floor(assignment: Assignment, floor: int) -> int:
+    """Time counts only in proportion to the work that was done, or idling would pay."""
     terms = assignment.terms
-    seconds = min(assignment.seconds, 60 * terms.allowed_minutes)  # or idling would pay
-    return max(0, pay_for(seconds, floor) - assignment.earned) if terms.reward else 0
+    if not terms.reward:
+        return 0
+    expected = (
+        3600 * (terms.intro_pay + assignment.stories_done * terms.story_pay) / terms.hourly_pay
+    )
+    seconds = min(assignment.seconds, SLOWEST * expected + assignment.waited)
+    return max(0, pay_for(seconds, floor) - assignment.earned)

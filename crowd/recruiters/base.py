@@ -41,7 +41,7 @@ class Recruiter:
     def exit_for(self, assignment: Assignment) -> Exit:
         return Exit(assignment.participant.completion_code) if assignment.stories_done else Exit()
 
-    def exit_unadmitted(self, posting: Posting, *, declined: bool) -> Exit:
+    def exit_unfinished(self) -> Exit:
         return Exit()
 
     def tell(self, assignment: Assignment, message: str) -> None:

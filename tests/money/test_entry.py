@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import time
 
 import pytest
 from django.test import Client
@@ -22,8 +23,8 @@ def test_pay_is_stated_and_nothing_is_stored_before_consent(standin):
     worker = Worker(lab, lab.post("write"))
     assert "€2.40" in worker.open(worker.link).text
     assert "about 12 minutes" in worker.text
-    worker.submit(decline="").go_back()
-    assert worker.posting.no_consent_code in worker.text
+    assert "Please return your submission" in worker.submit(decline="").text
+    assert "?cc=" not in worker.text  # which would have it approved in the end
     assert not Participant.objects.exists()
 
 
@@ -49,6 +50,27 @@ def test_a_story_sent_again_is_stored_and_credited_once():
         worker.page = form
         assert "Story 2 of 2" in worker.submit(text=text).text
     assert (lab.study.stories.count(), worker.assignment.earned) == (1, 140)
+
+
+def test_a_slow_consent_does_not_count_as_absence(monkeypatch):
+    lab = Lab()
+    worker, an_hour_ago = Worker(lab, lab.post("write")), time.time() - 3600
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: an_hour_ago)
+        worker.open(worker.link)
+    worker.submit(agree="on")
+    lab.tend()
+    assert (worker.assignment.status, worker.assignment.seconds) == ("active", 300)
+
+
+def test_each_roles_link_shows_its_own_result():
+    lab = Lab(stories=3)
+    writer = Worker(lab, lab.post("write", completion_code="WROTE")).enter().write()
+    player = Worker(lab, lab.post("play"), writer.id).player()
+    assert "WROTE" in writer.open(writer.link).text
+    player.send("leave")
+    assert "WROTE" in writer.open(writer.link).text
+    assert "You stopped before the end" in player.worker.open(player.worker.link).text
 
 
 def test_one_person_may_write_and_play_but_takes_each_role_once():

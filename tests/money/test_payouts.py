@@ -22,6 +22,7 @@ from crowd.services import set_study_status
 from tests.support.paid import Lab, Worker
 from tests.support.world import change
 from webapp.standin import Refusal
+from webapp.work.settling import tend_posting
 
 pytestmark = pytest.mark.django_db
 
@@ -180,10 +181,12 @@ def test_finished_work_that_cannot_be_approved_is_paid_as_a_bonus(lab, status):
 def test_part_pay_waits_until_the_submission_can_no_longer_be_approved(lab):
     returns, approved = (Worker(lab, lab.posting).enter().write(1) for _ in range(2))
     for worker in (returns, approved):
-        worker.open("stop/").submit().go_back()
+        worker.open("stop/").submit()
+        lab.standin.complete(worker.submission, "NOCODE")
     with pytest.raises(Refused, match="Nothing"):
         lab.pay()
     assert budget_of(lab.study).claims == 2 * 243
+    assert lab.standin.totals()["calls"]["request_return"] == 2
     lab.standin.set_status(returns.submission, "RETURNED")
     approve(lab, approved)
     lab.pay()
@@ -191,15 +194,35 @@ def test_part_pay_waits_until_the_submission_can_no_longer_be_approved(lab):
     lab.assert_books_balance()
 
 
-def test_a_submission_that_was_never_admitted_is_counted_and_its_approval_booked(lab):
-    stray = Worker(lab, lab.posting)
-    lab.standin.complete(stray.submission, lab.posting.completion_code)
+def test_a_submission_that_prolific_does_not_know_holds_up_no_other(lab):
+    workers = [Worker(lab, lab.posting).complete() for _ in range(2)]
     lab.tend()
-    assert lab.study.postings.get().strays == 1
-    approve(lab, stray)
+    lab.confirm()
+    Assignment.objects.filter(pk=workers[0].assignment.pk).update(submission_id="0" * 24)
     lab.tend()
+    assert [worker.assignment.paid for worker in workers] == [0, 240]
+    assert "404" in Payment.objects.get(state="queued").note
+
+
+def test_a_bonus_in_place_of_the_reward_is_not_sent_once_that_is_approved(lab):
+    worker = Worker(lab, lab.posting).enter().write()
+    lab.standin.set_status(worker.submission, "TIMED_OUT")
+    lab.tend()
+    lab.confirm()
+    lab.standin.set_status(worker.submission, "APPROVED")
+    tend_posting(lab.posting)  # which does not read the listing so soon again
+    assert (bonus().state, worker.received()) == ("failed", 240)
     lab.assert_books_balance()
-    assert budget_of(lab.study).spent == 336
+
+
+def test_no_stored_error_keeps_a_submissions_id(lab):
+    worker = Worker(lab, lab.posting).complete()
+    lab.standin.next_call("approve", "garble", times=5)
+    lab.confirm()
+    lab.tend()
+    problem = lab.study.postings.get().problem
+    assert "unreadable" in problem
+    assert worker.submission not in problem
 
 
 def test_every_page_of_submissions_is_read(lab, monkeypatch):
@@ -251,15 +274,33 @@ def test_a_top_up_lifts_the_slow_to_the_floor_once_and_within_the_budget():
         own = Worker(lab, posting).enter().write().assignment
         Assignment.objects.filter(pk=own.pk).update(seconds=60 * minutes)
     assert hourly_pay(lab.study, "write").median == 600
-    # The last is counted for the 41 minutes that the assignment allows.
-    assert preview_top_up(lab.study).amount == (360 - 240) + (615 - 240)
+    # The last is counted for three times the 12 minutes expected.
+    assert preview_top_up(lab.study).amount == (360 - 240) + (540 - 240)
     change(lab.study, budget=lab.study.budget - free_money(lab.study) + 500)
     with pytest.raises(Refused, match="short"):
         top_up(study=lab.study)
     change(lab.study, budget=10_000)
     assert [top_up(study=lab.study).people for _ in range(2)] == [2, 0]
-    assert sorted(own.earned for own in Assignment.objects.all()) == [240, 240, 360, 615]
+    assert sorted(own.earned for own in Assignment.objects.all()) == [240, 240, 360, 540]
     lab.assert_books_balance()
+
+
+def test_idling_is_not_topped_up_beyond_the_work_that_was_done():
+    lab = Lab()
+    Worker(lab, lab.post("write")).enter().open("stop/").submit()
+    Assignment.objects.update(seconds=3600)
+    assert preview_top_up(lab.study).amount == 90 - 40
+    lab.study.participants.update(standing="excluded")
+    assert preview_top_up(lab.study).people == 0
+
+
+def test_on_another_site_a_reward_that_was_not_paid_comes_back_as_a_reward():
+    lab = Lab()
+    award(assignment=Worker(lab, lab.post("write")).enter().write().assignment, amount=5, ref="x")
+    payout = lab.confirm()
+    release_payment(payment=payout.payments.get(kind="reward"))
+    mark_paid(payout=payout)
+    assert list(lab.preview().payments.values_list("kind", "amount")) == [("reward", 240)]
 
 
 def test_the_ledger_is_only_added_to(lab):

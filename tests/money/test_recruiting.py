@@ -12,9 +12,11 @@ from crowd.money.budget import budget_of, free_money
 from crowd.postings import create_posting, set_places, set_posting_state, unready
 from crowd.recruiters.choice import recruiter_of
 from crowd.services import save_study, set_study_status
+from crowd.tending import unsettled_postings
 from tests.support.paid import Lab, Worker
 from tests.support.world import change, make_story, make_study
 from webapp.standin import TOKEN, WORKSPACE_ID, Refusal
+from webapp.work.settling import tend_posting
 
 pytestmark = pytest.mark.django_db
 ONE_WRITER = 341  # 2.40 and the rounding margin, with fee and tax
@@ -67,6 +69,53 @@ def test_places_are_offered_only_as_work_and_money_allow(standin):
     for _ in range(4):
         make_story(lab.study)
     assert remote(lab, players) == ("ACTIVE", 1)  # all that the writers' places leave
+
+
+def test_open_places_that_have_no_work_hold_no_money(standin):
+    lab = Lab(standin, stories=4, budget=5 * ONE_WRITER)
+    writers, players = lab.post("write"), lab.post("play")
+    assert remote(lab, players)[0] == "UNPUBLISHED"
+    assert "Another posting" in players.hold_up
+    change(lab.study, target_stories=4)
+    assert [remote(lab, posting)[0] for posting in (writers, players)] == ["PAUSED", "ACTIVE"]
+
+
+def test_a_posting_says_when_those_who_left_still_hold_its_places(standin):
+    lab = Lab(standin)
+    posting = lab.post("write", places=1)
+    worker = Worker(lab, posting).enter().open("stop/").submit()
+    assert remote(lab, posting)[0] == "PAUSED"
+    assert "to be returned" in posting.hold_up
+    standin.set_status(worker.submission, "RETURNED")
+    lab.tend()
+    assert remote(lab, posting) == ("ACTIVE", 1)
+
+
+def test_strays_are_held_in_the_budget_and_asked_once_to_return(standin):
+    lab = Lab(standin, budget=2 * ONE_WRITER)
+    posting, strays = lab.post("write"), []
+    while remote(lab, posting)[0] == "ACTIVE":
+        strays.append(Worker(lab, posting))
+        standin.complete(strays[-1].submission, "NOCODE")
+        lab.tend()
+    assert (len(strays), standin.totals()["calls"]["request_return"]) == (2, 2)
+    recruiter_of(lab.study).api.approve(strays[0].submission)
+    standin.set_status(strays[1].submission, "RETURNED")
+    lab.tend()
+    assert (budget_of(lab.study).spent, budget_of(lab.study).claims) == (336, 0)
+    lab.assert_books_balance()
+
+
+def test_a_closed_posting_is_watched_while_somebody_is_on_the_way_in(standin):
+    lab = Lab(standin)
+    posting = lab.post("write")
+    late = Worker(lab, posting)
+    set_posting_state(posting=posting, state="closed")
+    tend_posting(posting)
+    assert unsettled_postings().exists()
+    standin.set_status(late.submission, "RETURNED")
+    lab.tend()
+    assert not unsettled_postings().exists()
 
 
 def test_replacing_drop_outs_stops_before_the_budget_would_be_passed(standin):
@@ -122,7 +171,8 @@ def test_pausing_and_closing_strand_nobody(standin, status, stories):
     inside, late = Worker(lab, posting).enter(), Worker(lab, posting)
     set_study_status(study=lab.study, status=status)
     assert remote(lab, posting)[0] != "ACTIVE"
-    assert posting.return_code in late.open(late.link).text
+    # They had their place on Prolific before the pause.
+    assert ("no place" in late.consent().text) == (status == "closed")
     assert posting.completion_code in inside.write(stories).text
     assert inside.assignment.earned == 240
 

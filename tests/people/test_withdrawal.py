@@ -9,15 +9,19 @@ from django.core import serializers
 from django.db.models import F
 from django.test import Client
 
+from crowd.enquiries import answer_enquiry
 from crowd.erasure import ask_erasure, erase_what_is_due
 from crowd.errors import Refused
-from crowd.models import Assignment, Participant
+from crowd.models import Assignment, Enquiry, Participant
 from crowd.money.fairness import award
+from crowd.money.payouts import mark_paid
 from crowd.services import set_study_status
+from releases import services as release_services
 from releases.services import make_release
 from stories.services import set_story_status
 from tests.support.paid import Lab, Worker
 from tests.support.world import make_story, play_story
+from webapp.review.releasing import make_screened_release
 
 pytestmark = pytest.mark.django_db
 
@@ -104,3 +108,42 @@ def test_ids_go_after_the_retention_period_and_their_hashes_with_the_study(stand
     erase_what_is_due()
     assert Participant.objects.exclude(fingerprint="").count() == 1
     lab.assert_books_balance()
+
+
+def test_a_withdrawal_while_a_release_is_written_is_not_missed(files, monkeypatch):
+    lab = Lab(stories=1)
+    worker, pack = Worker(lab, lab.post("write")).enter().write(), release_services._pack
+
+    def withdraw_and_pack(folder):
+        if "You have withdrawn" not in worker.open("withdraw/").text:
+            worker.submit(sure="on")
+        return pack(folder)
+
+    monkeypatch.setattr(release_services, "_pack", withdraw_and_pack)
+    assert make_screened_release(study=lab.study).stories == 1
+
+
+@pytest.mark.parametrize("cause", ["asked", "retention", "story gone"])
+def test_clues_that_nobody_guesses_do_not_keep_an_id_for_ever(cause):
+    lab = Lab(stories=1)
+    person = Worker(lab, lab.post("play")).player()
+    person.go_on(alone=True)
+    person.describe_all()
+    person.send("leave")
+    mark_paid(payout=lab.pay())
+    days = 91 if cause == "retention" else 1
+    Assignment.objects.update(ended_at=F("ended_at") - timedelta(days=days))
+    if cause == "story gone":
+        set_story_status(story_id=lab.study.stories.get().pk, status="excluded")
+        lab.tend()
+        assert person.worker.assignment.bonus_left == 0
+    if cause != "retention":
+        ask_erasure(participant=person.participant)
+    lab.tend()
+    erase_what_is_due()
+    assert person.worker.id not in whole_database()
+
+    person.worker.open("help/").submit(kind="problem", text=f"I am {person.worker.id}")
+    answer_enquiry(enquiry=Enquiry.objects.get(), answer="Hello", staff_id=lab.admin.pk)
+    erase_what_is_due()
+    assert person.worker.id not in whole_database()

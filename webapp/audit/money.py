@@ -5,7 +5,17 @@ from collections import Counter, defaultdict
 from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Cast
 
-from crowd.models import Assignment, Budget, Consent, Entry, Participant, Payment, Study, Submission
+from crowd.models import (
+    Assignment,
+    Budget,
+    Consent,
+    Entry,
+    Participant,
+    Payment,
+    Posting,
+    Study,
+    Submission,
+)
 from crowd.models.money import PAID, SPENT
 from game.models import Guess, Round
 
@@ -84,6 +94,8 @@ def _budget_faults() -> dict[str, list[int]]:
     claims: Counter[int] = Counter()
     for own in Assignment.objects.iterator():
         claims[own.study_id] += own.claim
+    for posting in Posting.objects.all():
+        claims[posting.study_id] += posting.claim
     spending = Entry.objects.filter(kind__in=SPENT).values_list("study").annotate(Sum("amount"))
     spent = Counter(dict(spending))
     kept = {budget.pk: (budget.claims, budget.spent) for budget in Budget.objects.all()}

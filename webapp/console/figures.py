@@ -83,7 +83,7 @@ def offers(study: Study) -> list[Offer]:
         Offer(
             role,
             own,
-            study.charges.gross(own.claim),
+            study.place_cost(own),
             people_wanted(study, role),
             unready(study, role),
         )
@@ -93,7 +93,7 @@ def offers(study: Study) -> list[Offer]:
 
 def cost_of(posting: Posting) -> int:
     """The most that those who complete it can earn, with fees and tax."""
-    return posting.places * posting.study.charges.gross(posting.terms.claim)
+    return posting.places * posting.study.place_cost(posting.terms)
 
 
 def places_taken(posting: Posting) -> int:

@@ -12,7 +12,6 @@ from django.utils import timezone
 from crowd.models import Enquiry, Entry, Payment, Payout, Posting, Role, Study
 from crowd.money.amounts import money
 from crowd.money.budget import free_money
-from webapp.console.figures import cost_of
 from webapp.dashboard.finances import Finances
 from webapp.dashboard.forecast import Forecast
 from webapp.dashboard.pacing import paced
@@ -109,10 +108,10 @@ def _postings(study: Study) -> Iterator[Alert]:
             text = f"{call} has a problem: {posting.problem}"
             yield _on("recruit", study, "posting", True, text, "See the posting")
         is_active = posting.state == Posting.State.ACTIVE and study.admits
-        if is_active and free < cost_of(posting):
+        if is_active and free < study.place_cost(posting.terms):
             text = f"{call} is held up: the budget cannot cover another place."
             yield _on("change", study, "budget", True, text, "Raise the budget")
         if posting.strays:
             text = f"{call} has submissions from people who were never let in: {posting.strays}. "
-            text += "Decide on them at the recruiter, which otherwise pays them."
+            text += "They were asked to return them; Prolific pays those that are left open."
             yield _on("recruit", study, "strays", True, text, "See the posting")

@@ -47,7 +47,9 @@ def crowds_of(study: Study) -> dict[str, Crowd]:
 def _crowd(study: Study, role: str, output: Sums, bonuses: Sums, readings: Sums) -> Crowd:
     people, floor = in_order(study, role), study.hourly_floor
     short = people.filter(ended_at__isnull=False, earned__lt=F("seconds") * floor / 3600)
-    short = short.only("study", "participant", "earned", "seconds", "fixed_terms")
+    short = short.only(
+        "study", "participant", "earned", "seconds", "waited", "stories_done", "fixed_terms"
+    )
     top_ups = {own.participant_id: gap_to_floor(own, floor) for own in short}
     rows = []
     for pk, earned, held, done, busy in people.annotate(busy=at_work(study)).values_list(

@@ -57,7 +57,7 @@ class Browser:
         return self.http.cookie_jar.filter_cookies(self.study_url)[COOKIE].value
 
     def is_at(self, page: str) -> bool:
-        return self.url == self.study_url / page
+        return self.url.with_query(None) == self.study_url / page
 
     async def enter(self, page: str, *, link: str = "", wrong_tries: int = 0) -> None:
         """Ends at the page, unless the study is full or the qualification is failed."""

@@ -12,7 +12,7 @@ TRIES = 3
 
 
 class Overtaken(Exception):
-    """Something that must be held came in while the release was written, and may be in it."""
+    """Something was held or withdrawn while the release was written, and may be in it."""
 
 
 def make_screened_release(*, study: Study) -> Release:
@@ -31,7 +31,11 @@ def make_screened_release(*, study: Study) -> Release:
     raise Refused("New work keeps being held for review. Try again, or close the study first.")
 
 
-def _screen_and_count_holds(study: Study) -> int:
+def _screen_and_count_holds(study: Study) -> tuple[int, ...]:
     catch_up(study)
     holds = Finding.objects.filter(case__study=study, holds=True)
-    return holds.exclude(kind=Kind.REPORT).count()  # a report holds its story as it is made
+    return (
+        holds.exclude(kind=Kind.REPORT).count(),  # a report holds its story as it is made
+        study.stories.filter(status="withdrawn").count(),
+        study.participants.filter(standing="withdrawn").count(),
+    )

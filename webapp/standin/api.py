@@ -143,6 +143,13 @@ async def approve(request: Request) -> Response:
         return json_response(_show_whole(submissions.approve(request.app[STORE], row)))
 
 
+@routes.post("/api/v1/submissions/{id}/request-return/", name="request_return")
+async def request_return(request: Request) -> Response:
+    await body(request, "request_return_reasons")
+    row = submissions.request_return(request.app[STORE], _submission(request))
+    return json_response(_show_whole(row))
+
+
 @routes.post("/api/v1/messages/", name="message")
 async def message(request: Request) -> Response:
     await body(request, "recipient_id", "body", "study_id")

@@ -6,7 +6,7 @@ from aiohttp.web import Application, Request, Response, RouteTableDef, json_resp
 
 from webapp.standin import entry, money, studies, submissions
 from webapp.standin.middleware import FAULTS, STORE, body
-from webapp.standin.records import Rates, Refusal, Study, currency_of
+from webapp.standin.records import Rates, Refusal, Study, Submission, currency_of
 from webapp.standin.store import Store
 
 COOKIE = "standin_participant"  # cookies ignore ports, so Epithet on this host sees it too
@@ -25,6 +25,7 @@ button {{ font: inherit; padding: .6rem 1rem }}
 {}
 </main>
 </html>"""
+STRANGER = "This browser has not taken a study here."
 routes = RouteTableDef()
 
 
@@ -53,14 +54,20 @@ async def take(request: Request) -> Response:
     return response
 
 
+@routes.get("/submissions")
+async def own_submission(request: Request) -> Response:
+    if not (own := _latest(request)):
+        return _message(STRANGER, 401)
+    give_back = f'<form method="post" action="/submissions/{own.id}/return"><button>Return it'
+    return _page(f"<p>Your submission is {own.status.lower()}.</p>{give_back}</button></form>")
+
+
 @routes.get("/submissions/complete")
 async def complete(request: Request) -> Response:
-    store, code = request.app[STORE], request.query.get("cc", "")
-    own = [each for each in store.submissions if each.participant == request.cookies.get(COOKIE)]
-    if not own:
-        return _message("This browser has not taken a study here.", 401)
+    if not (own := _latest(request)):
+        return _message(STRANGER, 401)
     try:
-        done = submissions.complete(store, own[-1], code)
+        done = submissions.complete(request.app[STORE], own, request.query.get("cc", ""))
     except Refusal as refusal:
         return _message(str(refusal), refusal.status)
     return _message(f"Code {done.entered_code} received. Your submission is {done.status.lower()}.")
@@ -97,6 +104,11 @@ def totals(app: Application, study_ids: list[str]) -> dict:
 def set_rates(store: Store, fields: dict) -> dict:
     """For studies created from now on, unless they bring their own `standin_rates`."""
     return store.set("rates", Rates.model_validate(fields).model_dump(mode="json"))
+
+
+def _latest(request: Request) -> Submission | None:
+    store, who = request.app[STORE], request.cookies.get(COOKIE)
+    return [None, *(each for each in store.submissions if each.participant == who)][-1]
 
 
 def _card(store: Store, study: Study) -> str:

@@ -1,7 +1,5 @@
 """Takes a person's work out of play and of later releases. They keep their pay."""
 
-from django.db import transaction
-
 from crowd.erasure import ask_erasure
 from crowd.models import Assignment, Participant
 from game.bonuses import settle_bonuses
@@ -17,13 +15,14 @@ def withdraw(*, participant: Participant, erase: bool = False) -> list[Release]:
     for assignment in participant.assignments.filter(status=Assignment.Status.ACTIVE):
         cut_short(assignment, Assignment.Status.LEFT)
     settle_bonuses(participant.study)  # while their clues still count
-    with transaction.atomic():
-        participant.standing = Participant.Standing.WITHDRAWN
-        participant.save(update_fields=["standing"])
-        apply_standing(participant)
-        for story_id in participant.stories.order_by("pk").values_list("pk", flat=True):
-            set_story_status(story_id=story_id, status=Story.Status.WITHDRAWN)
-        participant.drafts.filter(story=None).delete()
+    # Each step commits by itself, which keeps the game's lock order. The standing comes after the
+    # stories, so that a withdrawal which was cut off is offered again.
+    for story_id in participant.stories.values_list("pk", flat=True):
+        set_story_status(story_id=story_id, status=Story.Status.WITHDRAWN)
+    participant.drafts.filter(story=None).delete()
+    participant.standing = Participant.Standing.WITHDRAWN
+    participant.save(update_fields=["standing"])
+    apply_standing(participant)
     if erase:
         ask_erasure(participant=participant)
     return releases_holding(participant)

@@ -38,8 +38,7 @@ def join(request: HttpRequest, key: str, posting_key: str) -> HttpResponse:
 
     try:
         if "decline" in request.POST:
-            exit = recruiter.exit_unadmitted(posting, declined=True)
-            return turn_away("Thank you for looking", DECLINED, exit=exit)
+            return turn_away("Thank you for looking", DECLINED, exit=recruiter.exit_unfinished())
         if request.method == "POST":
             return _let_in(request, posting, *_read_ticket(request, posting))
         return _let_in(
@@ -48,7 +47,7 @@ def join(request: HttpRequest, key: str, posting_key: str) -> HttpResponse:
     except Refused as refused:
         if refused.reason == "bad_link":
             return turn_away("This link does not work", str(refused), status=400)
-        exit = recruiter.exit_unadmitted(posting, declined=False)
+        exit = recruiter.exit_unfinished()
         return turn_away("Sorry, you cannot take part", str(refused), exit=exit)
     except RecruiterError as error:
         logger.warning("Could not check an entry link: %s", type(error).__name__)
@@ -60,7 +59,7 @@ def _let_in(request: HttpRequest, posting: Posting, visitor: Visitor, came: floa
     person = known_as(study, visitor.recruiter_id)
     own = person and resumed(person, posting, visitor)
     if not own:
-        require_place(posting, study)
+        require_place(posting, study, visitor)
         if not has_work(study, posting.role, person):
             raise Refused(FULL, reason="full")
         if person is None and not has_agreed(request, study):

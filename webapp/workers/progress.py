@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from crowd.admission import assignments_of
 from crowd.models import Assignment, Participant, Role
 from crowd.recruiters.choice import recruiter_of
-from crowd.views import worker_page
+from crowd.views import finish_url, worker_page
 from game.queues import work_remains
 from game.selectors import player_of, player_record
 from stories.selectors import may_write, open_draft
@@ -23,8 +23,10 @@ def home(request: HttpRequest, participant: Participant) -> HttpResponse:
 @worker_page
 def finish(request: HttpRequest, participant: Participant) -> HttpResponse:
     study, own = participant.study, _up_to_date(participant)
-    if study.is_recruited and (unfinished := _at_work(own)):
-        return redirect(unfinished.role, study.link_key)
+    if study.is_recruited:
+        own = _asked_for(request, own)
+        if unfinished := _at_work(own):
+            return redirect(unfinished.role, study.link_key)
     standing = _standing(participant, own)
     if not standing["shown"]:
         return redirect("home", study.link_key)
@@ -33,13 +35,17 @@ def finish(request: HttpRequest, participant: Participant) -> HttpResponse:
 
 @worker_page
 def stop(request: HttpRequest, participant: Participant) -> HttpResponse:
-    study, own = participant.study, _at_work(_up_to_date(participant))
+    study, own = participant.study, _at_work(_asked_for(request, _up_to_date(participant)))
     if own and request.method != "POST":
         context = {"study": study, "participant": participant, "assignment": own}
         return render(request, "workers/stop.html", context)
     if own:
         cut_short(own, Assignment.Status.LEFT)
-    return redirect("finish", study.link_key)
+    return redirect(finish_url(study, own.role if own else ""))
+
+
+def _asked_for(request: HttpRequest, own: list[Assignment]) -> list[Assignment]:
+    return [assignment for assignment in own if assignment.role == request.GET.get("role")] or own
 
 
 def _up_to_date(participant: Participant) -> list[Assignment]:

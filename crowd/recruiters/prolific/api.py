@@ -140,6 +140,10 @@ class ProlificApi:
         path = f"submissions/{_id(submission_id)}/transition/"
         return self._call("POST", path, _as(Submission), {"action": "APPROVE"})
 
+    def request_return(self, submission_id: str, reason: str) -> None:
+        path = f"submissions/{_id(submission_id)}/request-return/"
+        self._call("POST", path, _ignore, {"request_return_reasons": [reason]}, once=True)
+
     def message(self, participant_id: str, study_id: str, text: str) -> None:
         body = {"recipient_id": participant_id, "study_id": study_id, "body": text}
         self._call("POST", "messages/", _ignore, body, once=True)
@@ -245,9 +249,12 @@ class ProlificApi:
             except httpx.HTTPError as error:
                 cause, may_have_acted = f"Prolific did not answer ({type(error).__name__}).", True
             except (ValueError, LookupError, TypeError, AttributeError, jwt.PyJWTError):
-                cause, may_have_acted = f"Prolific's answer to {method} {url} is unreadable.", True
+                cause, may_have_acted = (
+                    f"Prolific's answer to {method} {_mask(url)} is unreadable.",
+                    True,
+                )
             else:
-                cause = _cause(response).replace(self._token, "[token]")[:500]
+                cause = _mask(_cause(response)).replace(self._token, "[token]")[:500]
                 if response.is_client_error and response.status_code != 429:
                     raise Rejected(cause, response.status_code)
                 may_have_acted = response.status_code != 429
@@ -265,8 +272,13 @@ class ProlificApi:
 def _id(text: str) -> str:
     """Ids come from URLs and webhooks, and go into paths and CSV."""
     if not re.fullmatch("[A-Za-z0-9_-]{1,64}", text):
-        raise Rejected(f"{text[:64]!r} is not a Prolific id.", 404)
+        raise Rejected("That is not a Prolific id.", 404)
     return text
+
+
+def _mask(text: str) -> str:
+    """Errors are stored and shown, and must not keep an id that is to be erased."""
+    return re.sub(r"\b[0-9a-f]{24}\b", "[id]", text)
 
 
 def _cause(response: httpx.Response) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 
 from crowd.models import HookSecret, Posting, Role
 from crowd.money.amounts import money
@@ -13,7 +14,6 @@ from crowd.recruiters.prolific.api import RemoteStudy
 from crowd.recruiters.prolific.recruiter import Prolific
 
 LINK_QUERY = "&".join(f"{n}={{{{%{n}%}}}}" for n in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
-ASK_TO_RETURN = "You did not finish this study. Whatever you earned in it follows as a bonus."
 
 
 def ensure_draft(prolific: Prolific, posting: Posting) -> None:
@@ -47,7 +47,9 @@ def steer(prolific: Prolific, posting: Posting, *, places: int, recruiting: bool
         remote = api.transition_study(remote_id, action)
     posting.remote_status = remote.status
     posting.places_offered = 0 if remote.status == "UNPUBLISHED" else remote.total_available_places
-    posting.save(update_fields=["remote_status", "places_offered"])
+    if action == "STOP":  # to learn who is still on the way in
+        posting.list_again_at = timezone.now()
+    posting.save(update_fields=["remote_status", "places_offered", "list_again_at"])
 
 
 def _require_same_fees(posting: Posting, remote: RemoteStudy) -> None:
@@ -83,22 +85,14 @@ def _description(posting: Posting) -> dict[str, Any]:
     earlier = study.postings.filter(role=posting.role).exclude(remote_id="")
     taken_part = list(earlier.filter(places_offered__gt=0).values_list("remote_id", flat=True))
     task = "write short stories" if posting.role == Role.WRITE else "play a guessing game"
-    ask_to_return = {"action": "REQUEST_RETURN", "return_reason": ASK_TO_RETURN}
-    codes = [
-        (posting.completion_code, "COMPLETED", {"action": "MANUALLY_REVIEW"}),
-        (posting.return_code, "OTHER", ask_to_return),
-        (posting.no_consent_code, "NO_CONSENT", ask_to_return),
-    ]
+    code = {"code": posting.completion_code, "code_type": "COMPLETED", "actor": "participant"}
     return {
         "name": f"{study.title}: {task}",
         "description": render_to_string("crowd/offer.html", {"role": posting.role, "terms": terms}),
         "external_study_url": f"{posting.link}?{LINK_QUERY}",
         "is_external_study_url_secure": posting.signed_links,
         "prolific_id_option": "url_parameters",
-        "completion_codes": [
-            {"code": code, "code_type": kind, "actions": [action], "actor": "participant"}
-            for code, kind, action in codes
-        ],
+        "completion_codes": [code | {"actions": [{"action": "MANUALLY_REVIEW"}]}],
         "total_available_places": 1,
         "estimated_completion_time": terms.minutes,
         "maximum_allowed_time": terms.allowed_minutes,

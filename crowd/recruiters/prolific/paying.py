@@ -1,12 +1,13 @@
 """Sends confirmed payments. An approval may be repeated; a bonus never is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from crowd.models import Payment, Posting, Submission
 from crowd.models.money import IN_FLIGHT
+from crowd.models.work import REWARD_OPEN
 from crowd.money import payments
 from crowd.money.amounts import share_out
 from crowd.money.dues import dues_of
@@ -15,13 +16,13 @@ from crowd.recruiters.prolific.recruiter import Prolific
 from crowd.recruiters.prolific.submissions import ask_about, take_in
 
 BATCH = 200
-INVALID = (400, 422)
+NOT_LET_IN = (401, 403)  # any other refusal may be about one payment alone
 
 Kind, State = Payment.Kind, Payment.State
 
 
-def pay_some(prolific: Prolific, posting: Posting) -> bool:
-    """Take up to a batch of each kind a step on, and say whether there was any."""
+def pay_some(prolific: Prolific, posting: Posting) -> None:
+    """Take up to a batch of each kind a step on."""
     due = posting.payments.filter(check_at__lte=timezone.now()).select_related("assignment")
     due = due.order_by("check_at", "pk")
     rewards = _batch(due.filter(state=State.QUEUED, kind=Kind.REWARD))
@@ -29,13 +30,10 @@ def pay_some(prolific: Prolific, posting: Posting) -> bool:
     in_flight = _batch(due.filter(state__in=IN_FLIGHT))
     if rewards or bonuses:
         prolific.require_same_currency()
-    for payment in in_flight:
-        look_for_bonus(prolific, payment)
-    for payment in rewards:
-        _approve(prolific, payment)
-    if bonuses := [payment for payment in bonuses if _is_still_due(payment)]:
+    _each(look_for_bonus, prolific, in_flight)
+    _each(_approve, prolific, rewards)
+    if bonuses := _each(_is_still_due, prolific, bonuses):
         _send_bonuses(prolific, posting, bonuses)
-    return bool(rewards or bonuses or in_flight)
 
 
 def look_for_bonus(prolific: Prolific, payment: Payment) -> bool:
@@ -50,6 +48,25 @@ def look_for_bonus(prolific: Prolific, payment: Payment) -> bool:
     return arrived
 
 
+def _each(
+    step: Callable[[Prolific, Payment], object], prolific: Prolific, batch: list[Payment]
+) -> list[Payment]:
+    """Those for which the step gives true. One that Prolific refuses holds up no other."""
+    passed = []
+    for payment in batch:
+        try:
+            passed += [payment] if step(prolific, payment) else []
+        except Rejected as error:
+            _require_access(error)
+            payments.put_off(payment, str(error))
+    return passed
+
+
+def _require_access(error: Rejected) -> None:
+    if error.status in NOT_LET_IN:
+        raise error
+
+
 def _batch(due: QuerySet[Payment]) -> list[Payment]:
     return list(due[:BATCH])
 
@@ -61,8 +78,7 @@ def _approve(prolific: Prolific, payment: Payment) -> None:
     try:
         found, cause = take_in(assignment.pk, prolific.api.approve(assignment.submission_id)), ""
     except Rejected as error:
-        if error.status not in INVALID:
-            raise
+        _require_access(error)
         found, cause = ask_about(prolific, assignment), str(error)
     assignment.refresh_from_db()
     if assignment.submission == Submission.ACTIVE:
@@ -73,7 +89,9 @@ def _approve(prolific: Prolific, payment: Payment) -> None:
         payments.fail([payment], "It cannot be approved. The next payout has it as a bonus.")
 
 
-def _is_still_due(payment: Payment) -> bool:
+def _is_still_due(prolific: Prolific, payment: Payment) -> bool:
+    if payment.assignment.submission not in (Submission.APPROVED, *REWARD_OPEN):
+        ask_about(prolific, payment.assignment)  # the bonus stands in for the reward
     payment.assignment.refresh_from_db()
     due = payment.amount <= dues_of(payment.assignment).bonus
     if not due:
@@ -86,10 +104,9 @@ def _send_bonuses(prolific: Prolific, posting: Posting, batch: Sequence[Payment]
     try:
         quote = prolific.api.quote_bonuses(posting.remote_id, amounts)
     except Rejected as error:
-        if error.status not in INVALID:
-            raise
+        _require_access(error)
         if len(batch) == 1:
-            payments.fail(batch, str(error).replace(batch[0].assignment.submission_id, "it"))
+            payments.fail(batch, str(error))
         else:  # one bad line must not keep the others unpaid
             _send_bonuses(prolific, posting, batch[::2])
             _send_bonuses(prolific, posting, batch[1::2])

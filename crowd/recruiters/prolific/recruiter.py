@@ -82,20 +82,18 @@ class Prolific(Recruiter):
         return found.participant_id, found.id, found.study_id
 
     def exit_for(self, assignment: Assignment) -> Exit:
-        assert assignment.posting is not None
-        if assignment.status == Assignment.Status.COMPLETED:
-            return self._exit(assignment.posting.completion_code)
-        return self.exit_unadmitted(assignment.posting, declined=False)
+        if assignment.posting is None or assignment.status != Assignment.Status.COMPLETED:
+            return self.exit_unfinished()
+        code = assignment.posting.completion_code
+        return Exit(code, f"{self.app_url}/submissions/complete?cc={code}")
 
-    def exit_unadmitted(self, posting: Posting, *, declined: bool) -> Exit:
-        return self._exit(posting.no_consent_code if declined else posting.return_code)
+    def exit_unfinished(self) -> Exit:
+        """With no code: any code would submit the work, which Prolific in the end approves."""
+        return Exit(url=f"{self.app_url}/submissions")
 
     def tell(self, assignment: Assignment, message: str) -> None:
         assert assignment.posting is not None
         self.api.message(assignment.participant.recruiter_id, assignment.posting.remote_id, message)
-
-    def _exit(self, code: str) -> Exit:
-        return Exit(code, f"{self.app_url}/submissions/complete?cc={code}")
 
 
 class StandIn(Prolific):

@@ -34,7 +34,7 @@ function onFrame(frame, move) {
 function draw(next, move) {
   const before = view;
   view = next;
-  if (view.phase === "finished") return location.replace("../finish/");
+  if (view.phase === "finished") return location.replace("../finish/?role=play");
   deadline = view.seconds_left === null ? null : Date.now() + view.seconds_left * 1000;
   const newScene = ["phase", "table", "story"].some((key) => before[key] !== view[key]);
   const story = Math.min(view.stories_done + 1, view.stories_per_game);
