@@ -47,6 +47,7 @@ def measure_epithet(postgres: Postgres | None, pairs: int, game_stories: int) ->
         )
         with install.serve() as server:
             bots = ["rehearse", "--study", "cost", "--stories", 0, "--url", server.url]
+            bots += ["--recruiter", "external"]  # so that the ledger is written
             before = cpu_seconds(postgres.pid) if postgres else 0
             result = install.json(*bots, "--players", 2 * pairs)
             database = cpu_seconds(postgres.pid) - before if postgres else 0

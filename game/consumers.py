@@ -1,5 +1,6 @@
 """The game's socket. It translates, and decides nothing."""
 
+import asyncio
 import json
 from contextlib import suppress
 from typing import Annotated, Any, Literal
@@ -13,10 +14,12 @@ from game import moves, relay, services
 from game.rules.clues import check_clue
 from game.selectors import player_with
 from game.snapshot import View
+from game.sweep import settle_soon
 from game.threads import in_thread
 
 MAX_FRAME_BYTES = 16_384
 UNKNOWN_PLAYER = 4401
+ALARM_SLACK_SECONDS = 0.005  # timers can ring a little early
 
 
 class Hint(BaseModel):
@@ -45,11 +48,13 @@ class GameConsumer(AsyncWebsocketConsumer):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         self.view: View = {"version": -1}
         self.player_id = 0
+        self.alarm: asyncio.TimerHandle | None = None
         self.address = relay.register(self.push)
         try:
             await super().__call__(scope, receive, send)
         finally:  # also after an error, so that nobody is paired with a dead socket
             relay.unregister(self.address)
+            self.set_alarm(None)
             if self.player_id and self.view.get("phase") != "finished":
                 gone = in_thread(
                     services.disconnect, player_id=self.player_id, address=self.address
@@ -99,5 +104,15 @@ class GameConsumer(AsyncWebsocketConsumer):
     async def push(self, frame: View) -> None:
         if "view" in frame and frame["view"]["version"] >= self.view["version"]:
             self.view = frame["view"]
+            self.set_alarm(self.view["seconds_left"])
         with suppress(OSError):  # the client has gone; `disconnect` follows
             await self.send(json.dumps(frame))
+
+    def set_alarm(self, seconds: float | None) -> None:
+        """Ends a wait on time. The sweep would too, but up to a second later."""
+        if self.alarm:
+            self.alarm.cancel()
+        if seconds and seconds > 0:
+            self.alarm = asyncio.get_running_loop().call_later(
+                seconds + ALARM_SLACK_SECONDS, settle_soon, self.player_id
+            )

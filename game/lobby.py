@@ -1,6 +1,6 @@
 """Moves players along: from a table to the lobby, and from there to a partner or solo work."""
 
-from game import queues
+from game import queues, waiting
 from game.dealing import deal_control, deal_new_rounds, deal_stored_clues, leave_table, rng
 from game.models import Player
 from game.sitting import Sitting
@@ -33,8 +33,7 @@ def enter_lobby(sitting: Sitting, player: Player, *, wait: bool = True) -> None:
         player.phase = Phase.FINISHED
     else:
         player.phase = Phase.WAITING
-        seconds = sitting.study.lobby_seconds if wait else 0
-        player.deadline = sitting.after(min(seconds, player.wait_left))
+        player.deadline = sitting.after(waiting.lobby_wait(sitting, player) if wait else 0)
 
 
 def _is_overdue(sitting: Sitting, player: Player) -> bool:
@@ -65,7 +64,9 @@ def _find_work(sitting: Sitting, player: Player) -> None:
         return
     alone = player is sitting.going_alone or player.is_barred or not player.wait_left
     if study.hands_out_work and not alone:
-        if queues.backlog_is_full(study) and _deal_guesses(sitting, player):
+        # Each new pair costs a spot check, which a pair for a story or two does not repay.
+        is_late = 2 * player.stories_done >= player.stories_due
+        if (is_late or queues.backlog_is_full(study)) and _deal_guesses(sitting, player):
             return
         if _pair_up(sitting, player):
             return
@@ -110,16 +111,27 @@ def _pair_up(sitting: Sitting, player: Player) -> bool:
 
 
 def _worth_waiting(sitting: Sitting, player: Player) -> bool:
-    """After the first story, a player waits only if somebody is there who could join them."""
-    company = player.stories_done == 0 or queues.possible_partner(player.study_id, player.pk)
+    """Company is judged on entering, so that a wait which has begun runs as the page said."""
+    has_begun = (
+        player.clock == Player.Clock.WAITING and not sitting.as_loaded[player.pk]["table_id"]
+    )
+    company = has_begun or waiting.partner_is_likely(sitting, player)
     return bool(company and queues.next_story(sitting.study, player.pk, lock=False))
 
 
 def _set_deadlines(sitting: Sitting) -> None:
-    study = sitting.study
     for player in sitting.players.values():
+        if player.phase != Phase.PLAYING:
+            continue
         blocked = player.ready or (sitting.expects_clue(player) and not sitting.has_work(player))
-        if player.phase == Phase.PLAYING and (player.deadline is None or blocked != player.blocked):
-            patience = min(study.patience_seconds, player.wait_left)
-            seconds = patience if blocked else study.turn_seconds
+        news = blocked != player.blocked or (blocked and _partner_came_or_went(sitting, player))
+        if player.deadline is None or news:
+            seconds = waiting.patience(sitting, player) if blocked else sitting.study.turn_seconds
             player.blocked, player.deadline = blocked, sitting.after(seconds)
+
+
+def _partner_came_or_went(sitting: Sitting, player: Player) -> bool:
+    partner = sitting.partner_of(player)
+    if partner is None:
+        return False
+    return bool(partner.address) != bool(sitting.as_loaded[partner.pk]["address"])

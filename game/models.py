@@ -85,6 +85,8 @@ class Player(models.Model):
     wait_left = models.FloatField()  # paid seconds, after which the player is never kept waiting
     clock = models.CharField(max_length=7, choices=Clock, blank=True, default=Clock.WORKING)
     clock_since = models.DateTimeField(default=timezone.now)
+    worked = models.FloatField(default=0)  # seconds in the whole game, as is the next
+    waited = models.FloatField(default=0)
     unbooked_work = models.FloatField(default=0)
     unbooked_wait = models.FloatField(default=0)
 

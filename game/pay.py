@@ -35,12 +35,15 @@ def _read_clock(sitting: Sitting, player: Player, *, left_table: bool) -> None:
     # A reported story does not count as played, so the time that it took is paid as waiting.
     if player.clock == Clock.WAITING or (left_table and player.notice == Player.Notice.REPORTED):
         player.unbooked_wait += seconds
+        player.waited += seconds
         player.wait_left = max(0.0, player.wait_left - seconds)
-    elif sitting.as_loaded[player.pk]["phase"] == Phase.PRACTICE:  # which has no deadline
-        player.unbooked_work += min(seconds, LONGEST_PAUSE)
-    else:
-        silence = sitting.study.turn_seconds if player.phase == Phase.AWAY else 0
-        player.unbooked_work += max(0.0, seconds - silence)
+        return
+    if sitting.as_loaded[player.pk]["phase"] == Phase.PRACTICE:  # which has no deadline
+        seconds = min(seconds, LONGEST_PAUSE)
+    elif player.phase == Phase.AWAY:
+        seconds = max(0.0, seconds - sitting.study.turn_seconds)
+    player.unbooked_work += seconds
+    player.worked += seconds
 
 
 def _book(sitting: Sitting, player: Player, *, new_story: bool) -> None:

@@ -3,7 +3,7 @@
 With `lock`, rows that another transaction holds are passed over, so nobody waits for a hand-out.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
@@ -15,6 +15,7 @@ from stories.models import Story
 from stories.selectors import tally_of
 
 NOBODY = 0
+A_CROWD = 50
 Row = TypeVar("Row", bound=Model)
 # The kinds of clue that a solo player is given.
 KINDS = {"stored": Q(stored=True), "check": KNOWN_ANSWER, "solved_once": Q(solved_once=True)}
@@ -77,8 +78,8 @@ def lock_waiting_player(study: int, *besides: int) -> QuerySet[Player]:
 
 
 @Prepared
-def possible_partner(study: int, player: int) -> QuerySet[Player]:
-    return in_game(study).exclude(pk=player)[:1]
+def possible_partners(study: int, player: int) -> QuerySet[Player, Any]:
+    return in_game(study).filter(partner=None).exclude(pk=player).values_list("pk")[:A_CROWD]
 
 
 @Prepared

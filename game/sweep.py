@@ -1,3 +1,4 @@
+import asyncio
 import logging
 
 from game import relay
@@ -6,11 +7,22 @@ from game.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
+_settling: set[asyncio.Task[None]] = set()  # the loop itself keeps only weak references
+
 
 async def sweep() -> None:
     """Settle every overdue player. Any number of processes may do so at once."""
     for player_id in await in_thread(overdue_players):
-        try:
-            await relay.deliver(await in_thread(enforce_deadline, player_id=player_id))
-        except Exception:
-            logger.exception("Could not settle player %s", player_id)
+        await _settle(player_id)
+
+
+def settle_soon(player_id: int) -> None:
+    _settling.add(task := asyncio.create_task(_settle(player_id)))
+    task.add_done_callback(_settling.discard)
+
+
+async def _settle(player_id: int) -> None:
+    try:
+        await relay.deliver(await in_thread(enforce_deadline, player_id=player_id))
+    except Exception:
+        logger.exception("Could not settle player %s", player_id)

@@ -88,7 +88,7 @@ def test_a_second_tab_takes_over_and_closing_the_first_changes_nothing():
 
 
 def test_a_slow_partner_is_left_behind_and_can_still_finish():
-    study = make_study(2, patience_seconds=20)
+    study = make_study(2, patience_seconds=20, wait_share=1)
     quick, slow = seat_pair(study)
     quick.describe_all()
     assert quick.view["seconds_left"] == 20

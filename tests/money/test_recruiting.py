@@ -197,3 +197,10 @@ def test_rehearsals_and_real_accounts_never_meet(recruiter, origin):
     study.recruiter = recruiter
     with pytest.raises(Refused, match="stand-in"):
         save_study(study=study)
+
+
+def test_a_writer_who_left_holds_no_place_with_their_draft():
+    lab = Lab(target_stories=1)
+    posting = lab.post("write")
+    Worker(lab, posting).enter().open("stop/").submit()
+    assert Worker(lab, posting).enter().write(1).assignment.stories_done == 1

@@ -14,6 +14,7 @@ JUNK = ["purple", "wooden", "hollow", "frozen", "spare", "crooked", "dusty", "sh
 CODE_WORDS = ["walrus", "teapot", "cactus", "anvil", "comet", "pebble", "turnip", "bugle"]
 DELIBERATE_MISSES = 0.12
 MEETING_SECONDS = 10
+FIRST_STORY_SECONDS = 5  # then a copier with nothing to copy writes its own
 
 
 class RandomGuesser(Reader):
@@ -87,10 +88,16 @@ class Copier(Author):
         self.pastes, self.edit = rng.random() < 0.5, rng.choice(EDITS)
         self.is_copy = False
 
-    def compose(self, names: list[str], seen: dict[str, list[str]], rng: random.Random) -> str:
+    async def compose(
+        self, names: list[str], seen: dict[str, list[str]], rng: random.Random
+    ) -> str:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FIRST_STORY_SECONDS):
+                while not seen:
+                    await asyncio.sleep(0.05)
         self.is_copy = bool(seen)
         if not seen:
-            return super().compose(names, seen, rng)
+            return await super().compose(names, seen, rng)
         text = rng.choice(list(seen))
         return disguised(text, seen[text], names, self.edit, rng)
 

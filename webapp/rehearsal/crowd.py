@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Coroutine
 from contextlib import suppress
 
 from django.db import DatabaseError
@@ -51,9 +51,9 @@ class Crowd:
     def inside(self) -> Counter[str]:
         return Counter(list(self.seated.values()))
 
-    async def run(self, *chores: Callable[[], Awaitable[None]]) -> None:
+    async def run(self, *chores: Coroutine[None, None, None]) -> None:
         async with asyncio.TaskGroup() as self.tasks:
-            running = [self.tasks.create_task(c()) for c in (self._show_progress, *chores)]  # type: ignore[arg-type]
+            running = [self.tasks.create_task(chore) for chore in (self._show_progress(), *chores)]
             self.ending = await self._keep_sending()
             self.cpu_seconds = self.meter.seconds() if self.meter else None
             for task in running:

@@ -27,7 +27,7 @@ class Door:
 
     def __init__(self, study: Study, plan: Plan, postings: dict[str, Posting]) -> None:
         self.study, self.plan, self.postings = study, plan, postings
-        self.unwritten, self.first_players = plan.stories, plan.players
+        self.unwritten, self.first_players = plan.stories, 0 if plan.arrivals else plan.players
         self.wanted = 0
         self.ending = ""  # why no more bots will be needed, once those inside have left
 

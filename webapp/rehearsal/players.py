@@ -39,7 +39,7 @@ class PlayerBot(Bot):
             await self.connection.close()
 
     async def _play(self) -> bool:
-        habits, table, moves = self.habits, None, 0
+        habits, read, moves = self.habits, "", 0
         while (view := self.connection.view)["phase"] != "finished":
             if habits.quits_after is not None and moves > habits.quits_after:
                 return False
@@ -47,8 +47,8 @@ class PlayerBot(Bot):
                 habits.reloads = False
                 await self.come_again()
                 await self.connection.move_to_second_tab()
-            elif view["table"] not in (None, table) and "story" in view:
-                table = view["table"]
+            elif view.get("story", read) != read:
+                read = view["story"]
                 await self.pause("read")
             elif is_idle(view):
                 await self.connection.wait()
@@ -122,12 +122,9 @@ class PlayerBot(Bot):
 
 
 def open_round(view: View) -> View | None:
-    """Guesses first, as on the page."""
-    for task in (
-        ("guess", "needs_hidden_guess"),
-        ("guess", "needs_guess"),
-        ("describe", "needs_clue"),
-    ):
+    """In the page's order: clues first for a partner, and otherwise guesses."""
+    tasks = [("guess", "needs_hidden_guess"), ("guess", "needs_guess"), ("describe", "needs_clue")]
+    for task in reversed(tasks) if view.get("partner") else tasks:
         for round in view["rounds"]:
             if (round["role"], round["state"]) == task:
                 return round

@@ -1,7 +1,7 @@
 """A whole study with bots."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -98,11 +98,8 @@ def _report(crowd: Crowd) -> dict[str, Any]:
     return report(study, crowd.record, cpu_seconds=crowd.cpu_seconds) | {"ended": crowd.ending}
 
 
-def _every(seconds: float, chore: Callable[[], object]) -> Callable[[], Awaitable[None]]:
-    async def repeat() -> None:
-        while True:
-            await asyncio.sleep(seconds)
-            with suppress(DatabaseError):  # an outage, which the bots wait out
-                await run_apart(chore)
-
-    return repeat
+async def _every(seconds: float, chore: Callable[[], object]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        with suppress(DatabaseError):  # an outage, which the bots wait out
+            await run_apart(chore)

@@ -17,7 +17,9 @@ PASTES_A_LITTLE = 0.1
 class Author(Conduct):
     """Where a writer's stories come from. This one makes them up, and may paste the names."""
 
-    def compose(self, names: list[str], seen: dict[str, list[str]], rng: random.Random) -> str:
+    async def compose(
+        self, names: list[str], seen: dict[str, list[str]], rng: random.Random
+    ) -> str:
         return prose.write_story(names, rng)
 
     def pasted(self, text: str, rng: random.Random) -> int:
@@ -50,7 +52,7 @@ class Writer(Bot):
         if not names:
             raise BotError("a writer was offered no names")
         for _ in range(TRIES):
-            text = self.author.compose(names, self.record.stories, self.rng)
+            text = await self.author.compose(names, self.record.stories, self.rng)
             half = text[: len(text) // 2].strip()
             await self.pause("write")
             await browser.post_in_background("write/draft/", text=half)

@@ -90,7 +90,8 @@ function drawTable(roundsBefore) {
 
   const guesses = view.rounds.filter((r) => r.role === "guess" && ["needs_guess", "needs_hidden_guess"].includes(r.state));
   const targets = view.rounds.filter((r) => r.role === "describe" && r.state === "needs_clue");
-  const open = [...guesses, ...targets];
+  // A partner can do nothing without the clues, while a guess holds nobody up.
+  const open = view.partner ? [...targets, ...guesses] : [...guesses, ...targets];
   const next = open.find(({ id }) => id === task?.id) ?? open[0] ?? null;
   const changed = next?.id !== task?.id || !roundsBefore.length;
   task = next;
