@@ -38,10 +38,10 @@ class Bot(ABC):
         """`on_leaving` is called when its work is over, although its page may stay open."""
         browser, habits = self.browser, self.habits
         await browser.enter(self.page, link=self.ticket.link, wrong_tries=habits.wrong_tries)
-        if not browser.is_at(self.page):
-            self.found_no_work = not browser.is_at("finish/")
-            self.record.turned_away += self.found_no_work
-        elif not await self.work():
+        self.found_no_work = not (browser.is_at(self.page) or browser.is_at("finish/"))
+        self.record.turned_away += self.found_no_work
+        self.record.participants += not self.found_no_work
+        if browser.is_at(self.page) and not await self.work():
             self.record.dropped += 1
             on_leaving()
             await self._drop_out()

@@ -100,7 +100,6 @@ class Crowd:
             return
         bot, conduct = self._writer(ticket) if role == Role.WRITE else self._player(ticket)
         self.seated[bot] = role
-        self.record.participants += 1
         self.visits.add(visit := self.tasks.create_task(self._visit(bot, conduct)))
         visit.add_done_callback(self.visits.discard)
         if role == Role.PLAY and self.plan.arrivals and not self.casting.accomplice_waits:
@@ -149,8 +148,8 @@ class Crowd:
                     await bot.ticket.abandon(returns=True)
             finally:
                 await bot.close_page()
-        if bot.found_no_work:  # so nobody more is sent in before the next look
-            self.door.wanted = 0
+        if bot.found_no_work:
+            self.door.hold_back(bot.page.rstrip("/"))
         free_seat()
 
     def _chance(self, share: float) -> bool:

@@ -10,7 +10,8 @@ from crowd.models import Posting, Role, Study
 from crowd.money.budget import free_money
 from game.quality import assess, is_assessed
 from game.queues import backlog, work_remains
-from game.rules.targets import RETIRE_AFTER_ROUNDS, ROUNDS_PER_SET
+from game.rules.targets import RETIRE_AFTER_ROUNDS, ROUNDS_PER_SET, UNREAD
+from stories.models import Story
 from stories.selectors import tally_of
 from webapp.rehearsal.browser import Browser
 from webapp.rehearsal.plan import Plan
@@ -43,6 +44,10 @@ class Door:
         if posting := self.postings.get(role):
             return Ticket(browser, f"{posting.link}?participantId={secrets.token_hex(8)}")
         return Ticket(browser)
+
+    def hold_back(self, role: str) -> None:
+        """A bot found nothing to do, so nobody more is sent before the next look."""
+        self.wanted = 0
 
     def stories_for_writer(self) -> int:
         """A recruited writer goes on until the study says stop."""
@@ -82,7 +87,8 @@ class Door:
         missing = tally_of(study).shortfall(study)
         room = RETIRE_AFTER_ROUNDS * study.stories.filter(priority__isnull=False).count()
         sets = (min(missing, room) + backlog(study.pk).count()) // ROUNDS_PER_SET
-        return 2 + 2 * sets // study.stories_per_game
+        unread = study.stories.filter(status=Story.Status.ACTIVE, priority=UNREAD).count()
+        return 2 + 2 * max(sets, unread) // study.stories_per_game
 
 
 class StandInDoor(Door):
@@ -102,13 +108,16 @@ class StandInDoor(Door):
             "POST", f"{self.url}/studies/{self.postings[role].remote_id}/take", may_be_refused=True
         )
         if answer is None:
-            self.offered = [other for other in self.offered if other != role]
+            self.hold_back(role)
             return None
         taken = json.loads(answer)
         # Only a return frees a place early, and bots cannot wait out a real study's absence.
         may_time_out = self.study.absence_seconds <= self.plan.absence_seconds
         submission_url = f"{self.url}/submissions/{taken['submission_id']}"
         return StandInTicket(browser, taken["url"], submission_url, may_time_out)
+
+    def hold_back(self, role: str) -> None:
+        self.offered = [other for other in self.offered if other != role]
 
     def stories_for_writer(self) -> int:
         return self.study.stories_per_writer
