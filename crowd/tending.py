@@ -103,7 +103,8 @@ def _hold_up(posting: Posting, wanted: int) -> str:
 def _places_to_offer(posting: Posting, wanted: int) -> int:
     study, taken = posting.study, _taken(posting)
     money = free_money(study)
-    for other in study.postings.filter(state=State.ACTIVE).exclude(pk=posting.pk):
+    # Places on a paused study cannot be taken, and must not keep this one from growing.
+    for other in study.postings.filter(remote_status="ACTIVE").exclude(pk=posting.pk):
         on_offer = max(0, other.places_offered - _taken(other))
         money -= on_offer * _cost(study, other)
         wanted -= on_offer if other.role == posting.role else 0

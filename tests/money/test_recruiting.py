@@ -204,3 +204,12 @@ def test_a_writer_who_left_holds_no_place_with_their_draft():
     posting = lab.post("write")
     Worker(lab, posting).enter().open("stop/").submit()
     assert Worker(lab, posting).enter().write(1).assignment.stories_done == 1
+
+
+def test_places_that_are_no_longer_needed_hold_no_money_back(standin):
+    lab = Lab(standin, stories=2, target_stories=6, budget=2 * ONE_WRITER)
+    writers = lab.post("write")
+    assert remote(lab, writers) == ("ACTIVE", 2)
+    change(lab.study, target_stories=2)
+    assert remote(lab, writers) == ("PAUSED", 2)
+    assert remote(lab, lab.post("play"))[0] == "ACTIVE"
