@@ -13,10 +13,10 @@ from game.rules.reliability import Estimates, Guesses
 
 SURE = 0.95  # flagged at once
 # Flagged when no more evidence is to be had, in the order of FLAGS. A code flags two people.
-TOO_RISKY = np.array([[0.15], [0.15], [0.5]])
+TOO_RISKY = np.array([[0.08], [0.15], [0.5]])
 DOUBTFUL_DESCRIBER = 0.07
-DOUBTFUL_GUESSER = 0.08
-CODED_CLUES_AT_STAKE = 0.2  # a pair's hits times its probability of a code: worth a reading
+DOUBTFUL_GUESSER = 0.05
+CODED_CLUES_AT_STAKE = 0.05  # a pair's hits times its probability of a code: worth a reading
 FLAGS = ("random", "unclear", "code")
 
 
