@@ -32,15 +32,21 @@ def _read_clock(sitting: Sitting, player: Player, *, left_table: bool) -> None:
     if not player.clock:
         return
     seconds = max(0.0, (sitting.now - player.clock_since).total_seconds())
-    # A reported story does not count as played, so the time that it took is paid as waiting.
-    if player.clock == Clock.WAITING or (left_table and player.notice == Player.Notice.REPORTED):
+    # A reported story does not count as played, so up to a story's time is paid as waiting.
+    reported = left_table and player.notice == Player.Notice.REPORTED
+    if reported:
+        seconds = min(seconds, 60 * sitting.study.playing_minutes)
+    if player.clock == Clock.WAITING or reported:
         player.unbooked_wait += seconds
+        player.waited += seconds
         player.wait_left = max(0.0, player.wait_left - seconds)
-    elif sitting.as_loaded[player.pk]["phase"] == Phase.PRACTICE:  # which has no deadline
-        player.unbooked_work += min(seconds, LONGEST_PAUSE)
-    else:
-        silence = sitting.study.turn_seconds if player.phase == Phase.AWAY else 0
-        player.unbooked_work += max(0.0, seconds - silence)
+        return
+    if sitting.as_loaded[player.pk]["phase"] == Phase.PRACTICE:  # which has no deadline
+        seconds = min(seconds, LONGEST_PAUSE)
+    elif player.phase == Phase.AWAY:
+        seconds = max(0.0, seconds - sitting.study.turn_seconds)
+    player.unbooked_work += seconds
+    player.worked += seconds
 
 
 def _book(sitting: Sitting, player: Player, *, new_story: bool) -> None:

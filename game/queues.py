@@ -3,18 +3,19 @@
 With `lock`, rows that another transaction holds are passed over, so nobody waits for a hand-out.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from crowd.models import Study
 from crowd.sql import Prepared
 from game.models import KNOWN_ANSWER, Player, Round, Seat
-from game.rules.targets import UNREAD
+from game.rules.targets import ROUNDS_PER_SET, UNREAD
 from stories.models import Story
 from stories.selectors import tally_of
 
 NOBODY = 0
+A_CROWD = 50
 Row = TypeVar("Row", bound=Model)
 # The kinds of clue that a solo player is given.
 KINDS = {"stored": Q(stored=True), "check": KNOWN_ANSWER, "solved_once": Q(solved_once=True)}
@@ -25,9 +26,9 @@ def target_met(study: Study) -> bool:
 
 
 def wants_rounds(study: Study) -> bool:
-    """Undecided rounds count, or a crowd that arrives at once would overshoot the target."""
+    """Undecided rounds and each unread story's first set count, or the target is overshot."""
     tally = tally_of(study)
-    return tally.undecided < tally.shortfall(study)
+    return tally.undecided + ROUNDS_PER_SET * tally.unread < tally.shortfall(study)
 
 
 def next_story(study: Study, first: int, second: int = NOBODY, *, lock: bool) -> Story | None:
@@ -77,8 +78,8 @@ def lock_waiting_player(study: int, *besides: int) -> QuerySet[Player]:
 
 
 @Prepared
-def possible_partner(study: int, player: int) -> QuerySet[Player]:
-    return in_game(study).exclude(pk=player)[:1]
+def possible_partners(study: int, player: int) -> QuerySet[Player, Any]:
+    return in_game(study).filter(partner=None).exclude(pk=player).values_list("pk")[:A_CROWD]
 
 
 @Prepared

@@ -35,7 +35,7 @@ class Story(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     # The game keeps these, so that handing out a story is one step along an index.
-    priority = models.PositiveSmallIntegerField(null=True, default=0)  # null: no more rounds
+    priority = models.PositiveSmallIntegerField(null=True, default=0)  # 0: unread; null: retired
     rounds_dealt = models.PositiveIntegerField(default=0)
     verified = models.PositiveIntegerField("verified expressions", default=0)
     undecided = models.PositiveIntegerField(default=0)  # rounds that may yet be verified
@@ -59,6 +59,7 @@ class Story(models.Model):
     def tally_share(self) -> dict[str, int]:
         """What the story adds to its study's `Tally`."""
         share = {"stories": 1, "verified": self.verified, "undecided": self.undecided}
+        share["unread"] = int(self.priority == 0)
         return share if self.status == self.Status.ACTIVE else {}
 
 
@@ -79,6 +80,7 @@ class Tally(models.Model):
     stories = models.IntegerField(default=0)
     verified = models.IntegerField(default=0)
     undecided = models.IntegerField(default=0)
+    unread = models.IntegerField(default=0)
 
     def __str__(self) -> str:
         return f"{self.stories} stories, {self.verified} verified expressions"

@@ -77,8 +77,11 @@ def test_a_partners_drop_out_costs_nothing_and_the_wait_is_paid(lab):
 def test_a_story_that_the_partner_reports_is_paid_by_the_time(lab):
     reporter, partner = pair(lab)
     let_pass(partner, 58)
+    let_pass(reporter, 290)
     reporter.send("report", table=reporter.view["table"], reason="nonsense")
     partner.send("leave")
+    reporter.send("leave")
+    assert 40 <= earned(reporter, "waiting")["waiting"] <= 41  # no more than playing it pays
     assert 20 <= earned(partner, "waiting")["waiting"] <= 21
 
 

@@ -247,3 +247,19 @@ def test_rehearsals_and_real_accounts_never_meet(recruiter, origin):
     study.recruiter = recruiter
     with pytest.raises(Refused, match="stand-in"):
         save_study(study=study)
+
+
+def test_a_writer_who_left_holds_no_place_with_their_draft():
+    lab = Lab(target_stories=1)
+    posting = lab.post("write")
+    Worker(lab, posting).enter().open("stop/").submit()
+    assert Worker(lab, posting).enter().write(1).assignment.stories_done == 1
+
+
+def test_places_that_are_no_longer_needed_hold_no_money_back(standin):
+    lab = Lab(standin, stories=2, target_stories=6, budget=2 * ONE_WRITER)
+    writers = lab.post("write")
+    assert remote(lab, writers) == ("ACTIVE", 2)
+    change(lab.study, target_stories=2)
+    assert remote(lab, writers) == ("PAUSED", 2)
+    assert remote(lab, lab.post("play"))[0] == "ACTIVE"

@@ -137,7 +137,8 @@ def test_one_person_plays_at_once_and_gets_through_a_lost_connection(visit):
     expect(page.locator("#story")).not_to_have_text(story)
     page.get_by_role("button", name="Leave the game").click()
     page.get_by_role("button", name="Yes, finish now").click()
-    expect(page.get_by_label("Your completion code")).to_be_visible()
+    expect(page.get_by_text("You played 0 stories.")).to_be_visible()
+    expect(page.get_by_label("Your completion code")).to_be_hidden()
 
 
 def test_a_writer_keeps_the_draft_through_a_reload_and_an_outage(visit):

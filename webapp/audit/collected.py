@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.forms import model_to_dict
 
 from crowd.models import Study
 from game import holds
@@ -104,7 +105,7 @@ def _story_faults() -> dict[str, list[int]]:
         if sum(not result.imported for result in played(own)) > RETIRE_AFTER_ROUNDS:
             overplayed.append(story.pk)
     kept = {
-        tally.pk: Counter(stories=tally.stories, verified=tally.verified, undecided=tally.undecided)
+        tally.pk: Counter(model_to_dict(tally, exclude=["study"]))
         for tally in Tally.objects.all()
     }
     return {

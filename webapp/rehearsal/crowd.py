@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Coroutine
 from contextlib import suppress
 
 from django.db import DatabaseError
@@ -51,9 +51,9 @@ class Crowd:
     def inside(self) -> Counter[str]:
         return Counter(list(self.seated.values()))
 
-    async def run(self, *chores: Callable[[], Awaitable[None]]) -> None:
+    async def run(self, *chores: Coroutine[None, None, None]) -> None:
         async with asyncio.TaskGroup() as self.tasks:
-            running = [self.tasks.create_task(c()) for c in (self._show_progress, *chores)]  # type: ignore[arg-type]
+            running = [self.tasks.create_task(chore) for chore in (self._show_progress(), *chores)]
             self.ending = await self._keep_sending()
             self.cpu_seconds = self.meter.seconds() if self.meter else None
             for task in running:
@@ -100,7 +100,6 @@ class Crowd:
             return
         bot, conduct = self._writer(ticket) if role == Role.WRITE else self._player(ticket)
         self.seated[bot] = role
-        self.record.participants += 1
         self.visits.add(visit := self.tasks.create_task(self._visit(bot, conduct)))
         visit.add_done_callback(self.visits.discard)
         if role == Role.PLAY and self.plan.arrivals and not self.casting.accomplice_waits:
@@ -149,8 +148,8 @@ class Crowd:
                     await bot.ticket.abandon(returns=True)
             finally:
                 await bot.close_page()
-        if bot.found_no_work:  # so nobody more is sent in before the next look
-            self.door.wanted = 0
+        if bot.found_no_work:
+            self.door.hold_back(bot.page.rstrip("/"))
         free_seat()
 
     def _chance(self, share: float) -> bool:

@@ -6,8 +6,7 @@ from django.db.models import Count, Sum
 
 from crowd.models import Participant, Role, Study
 from game import queues
-from game.rules.targets import ROUNDS_PER_SET, UNREAD
-from stories.models import Story
+from game.rules.targets import ROUNDS_PER_SET
 from stories.selectors import tally_of
 
 
@@ -40,8 +39,7 @@ def readings_left(study: Study) -> int:
     """How often today's stories must still be read, at the least: each set by two people."""
     tally = tally_of(study)
     sets = math.ceil(max(0, tally.shortfall(study) - tally.undecided) / ROUNDS_PER_SET)
-    unread = study.stories.filter(status=Story.Status.ACTIVE, priority=UNREAD).count()
-    return 2 * max(sets, unread) + queues.backlog(study.pk).values("deal").distinct().count()
+    return 2 * max(sets, tally.unread) + queues.backlog(study.pk).values("deal").distinct().count()
 
 
 def _people_for(stories: int, study: Study, role: str) -> int:
