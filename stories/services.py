@@ -122,7 +122,10 @@ def add_stories(*, study: Study, stories: Sequence[Story]) -> None:
     with connection.cursor() as cursor:
         table = SimilarityKey._meta.db_table
         cursor.executemany(f'INSERT INTO {table} (story_id, "key") VALUES (%s, %s)', list(keys))
-    add_to_tally(study_id=study.pk, change={"stories": len(stories), "unread": len(stories)})
+    added: Counter[str] = Counter()
+    for story in stories:
+        added.update(story.tally_share())
+    add_to_tally(study_id=study.pk, change=added)
 
 
 @transaction.atomic

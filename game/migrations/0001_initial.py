@@ -106,6 +106,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("clock_since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("worked", models.FloatField(default=0)),
+                ("waited", models.FloatField(default=0)),
                 ("unbooked_work", models.FloatField(default=0)),
                 ("unbooked_wait", models.FloatField(default=0)),
                 (

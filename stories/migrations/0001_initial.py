@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ("stories", models.IntegerField(default=0)),
                 ("verified", models.IntegerField(default=0)),
                 ("undecided", models.IntegerField(default=0)),
+                ("unread", models.IntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(

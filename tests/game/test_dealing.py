@@ -40,6 +40,17 @@ def test_stored_clues_are_served_only_with_those_drawn_with_them():
     assert set(Guess.objects.values_list("mode", flat=True)) == {"replay"}
 
 
+def test_a_short_set_is_not_filled_with_rounds_that_unread_stories_will_bring():
+    study = make_study(2)
+    describer = seat_alone(study)
+    describer.describe(describer.todo("describe")[0])
+    describer.send("leave")
+    change(study, expressions_per_story=2)
+    guesser = seat_alone(study)
+    guesser.guess_all()
+    assert [round["role"] for round in guesser.view["rounds"]] == ["guess"]
+
+
 def test_imported_clues_come_singly_and_targets_to_describe_only_afterwards(tmp_path):
     study = make_study()
     one_each = [{"text": f"the number {n}", "target": name} for n, name in enumerate(NAMES)]

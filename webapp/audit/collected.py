@@ -105,8 +105,7 @@ def _story_faults() -> dict[str, list[int]]:
         if sum(not result.imported for result in played(own)) > RETIRE_AFTER_ROUNDS:
             overplayed.append(story.pk)
     kept = {
-        tally.pk: Counter(model_to_dict(tally, exclude=["study"]))
-        for tally in Tally.objects.all()
+        tally.pk: Counter(model_to_dict(tally, exclude=["study"])) for tally in Tally.objects.all()
     }
     return {
         "Stories with a target that is none of their names": strangers,

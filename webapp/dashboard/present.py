@@ -11,8 +11,6 @@ from crowd.assignments import LONGEST_PAUSE
 from crowd.models import Assignment, Role, Study
 from game.models import Player
 from game.queues import backlog, in_game
-from game.rules.targets import UNREAD
-from stories.models import Story
 from stories.selectors import tally_of
 from webapp.dashboard.estimates import FEWEST_PEOPLE, Crowd
 from webapp.dashboard.pacing import paced
@@ -67,7 +65,7 @@ def backlog_of(study: Study, crowd: Crowd) -> Backlog:
 
 @paced
 def _demand(study: Study) -> tuple[int, int, int, int]:
-    unread = study.stories.filter(status=Story.Status.ACTIVE, priority=UNREAD).count()
+    unread = tally_of(study).unread
     return unread, backlog(study.pk).count(), writers_wanted(study), players_wanted(study)
 
 

@@ -10,8 +10,7 @@ from crowd.models import Posting, Role, Study
 from crowd.money.budget import free_money
 from game.quality import assess, is_assessed
 from game.queues import backlog, work_remains
-from game.rules.targets import RETIRE_AFTER_ROUNDS, ROUNDS_PER_SET, UNREAD
-from stories.models import Story
+from game.rules.targets import RETIRE_AFTER_ROUNDS, ROUNDS_PER_SET
 from stories.selectors import tally_of
 from webapp.rehearsal.browser import Browser
 from webapp.rehearsal.plan import Plan
@@ -87,7 +86,7 @@ class Door:
         missing = tally_of(study).shortfall(study)
         room = RETIRE_AFTER_ROUNDS * study.stories.filter(priority__isnull=False).count()
         sets = (min(missing, room) + backlog(study.pk).count()) // ROUNDS_PER_SET
-        unread = study.stories.filter(status=Story.Status.ACTIVE, priority=UNREAD).count()
+        unread = tally_of(study).unread
         return 2 + 2 * max(sets, unread) // study.stories_per_game
 
 
