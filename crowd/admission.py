@@ -2,9 +2,10 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from crowd import sql
@@ -47,7 +48,25 @@ def assignment_as(participant: Participant, role: str) -> Assignment | None:
 
 
 def known_as(study: Study, recruiter_id: str) -> Participant | None:
-    return study.participants.filter(fingerprint=fingerprint(study, recruiter_id)).first()
+    if person := _with_fingerprint.first(fingerprint(study, recruiter_id)):
+        person.study = study
+    return person
+
+
+@sql.Prepared
+def _with_fingerprint(mark: str) -> QuerySet[Participant]:
+    return Participant.objects.filter(fingerprint=mark).exclude(fingerprint="")  # as its index
+
+
+@sql.Prepared
+def posting_with(study: int, key: str) -> QuerySet[Posting]:
+    return Posting.objects.filter(study=study, key=key)
+
+
+@sql.Prepared
+def _places_held(posting: int) -> QuerySet[Assignment, Any]:
+    held = Assignment.objects.filter(posting=posting, status__in=HOLDS_PLACE)
+    return held.values_list("posting").annotate(Count("pk"))
 
 
 def admit_volunteer(*, participant: Participant, role: str) -> Assignment:
@@ -71,7 +90,7 @@ def require_place(posting: Posting, study: Study, visitor: Visitor) -> None:
 
 
 def places_left(posting: Posting) -> int:
-    return max(0, posting.places - posting.assignments.filter(status__in=HOLDS_PLACE).count())
+    return max(0, posting.places - sum(count for _, count in _places_held(posting.pk)))
 
 
 @transaction.atomic
@@ -81,12 +100,13 @@ def admit(*, posting: Posting, visitor: Visitor, arrived_at: datetime) -> Assign
     person = known_as(study, visitor.recruiter_id)
     if person and (own := resumed(person, posting, visitor)):
         return own
-    posting.refresh_from_db(fields=["state", "places"])
-    require_place(posting, study, visitor)
+    require_place(posting_with(study.pk, posting.key)[0], study, visitor)
     budget.reserve(study_id=study.pk, claim=posting.terms.claim)
     if person is None:  # under the version of the consent that the caller showed
         person = enrol(study=posting.study, recruiter_id=visitor.recruiter_id)
-    Participant.objects.filter(pk=person.pk).update(recruiter_id=visitor.recruiter_id)
+    elif not person.recruiter_id:  # erased after their other role
+        person.recruiter_id = visitor.recruiter_id
+        sql.update(person, "recruiter_id")
     assignment = _new_assignment(person, posting.role, posting.terms, arrived_at)
     assignment.posting, assignment.submission_id = posting, visitor.submission_id
     note_activity(assignment)  # the time that the consent took

@@ -1,19 +1,33 @@
 """The hard cap."""
 
+from django.db.models import QuerySet
+
 from crowd import sql
 from crowd.errors import Refused
 from crowd.models import Budget, Study
 from crowd.money.amounts import money
 
 
+@sql.Prepared
+def _budget(study: int, *, lock: bool) -> QuerySet[Budget]:
+    row = Budget.objects.filter(study=study)
+    return row.select_for_update(no_key=True) if lock else row
+
+
+@sql.Prepared
+def _study(study: int) -> QuerySet[Study]:
+    return Study.objects.filter(pk=study)
+
+
 def lock_budget(study_id: int) -> tuple[Budget, Study]:
     """Take turns until the transaction ends. The study is read afresh, for its cap."""
-    budget, _ = Budget.objects.select_for_update(no_key=True).get_or_create(study_id=study_id)
-    return budget, Study.objects.get(pk=study_id)
+    while not (budget := _budget.first(study_id, lock=True)):
+        Budget.objects.get_or_create(study_id=study_id)
+    return budget, _study(study_id)[0]
 
 
 def budget_of(study: Study) -> Budget:
-    return Budget.objects.filter(study=study).first() or Budget(study=study)
+    return _budget.first(study.pk, lock=False) or Budget(study=study)
 
 
 def free_money(study: Study) -> int:

@@ -6,11 +6,11 @@ from dataclasses import astuple
 from datetime import UTC, datetime
 
 from django.core import signing
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from crowd.admission import FULL, admit, known_as, require_place, resumed
+from crowd.admission import FULL, admit, known_as, posting_with, require_place, resumed
 from crowd.errors import Refused
 from crowd.models import Posting
 from crowd.recruiters.base import Visitor
@@ -29,8 +29,9 @@ logger = logging.getLogger(__name__)
 @never_cache
 def join(request: HttpRequest, key: str, posting_key: str) -> HttpResponse:
     study = study_at(key)
-    posting = get_object_or_404(study.postings, key=posting_key)
-    recruiter = recruiter_of(study)
+    if (posting := posting_with.first(study.pk, posting_key)) is None:
+        raise Http404
+    posting.study, recruiter = study, recruiter_of(study)
 
     def turn_away(heading: str, message: str, status: int = 200, **more: object) -> HttpResponse:
         context = {"study": study, "heading": heading, "message": message, **more}
@@ -59,10 +60,10 @@ def _let_in(request: HttpRequest, posting: Posting, visitor: Visitor, came: floa
     person = known_as(study, visitor.recruiter_id)
     own = person and resumed(person, posting, visitor)
     if not own:
-        require_place(posting, study, visitor)
         if not has_work(study, posting.role, person):
             raise Refused(FULL, reason="full")
         if person is None and not has_agreed(request, study):
+            require_place(posting, study, visitor)  # or they would read it for nothing
             # The ticket outlives a signed link's two minutes, and any reload.
             ticket = signing.dumps([*astuple(visitor), came], salt=posting.key)
             return ask_consent(request, study, posting=posting, ticket=ticket)
