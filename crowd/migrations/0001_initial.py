@@ -536,7 +536,7 @@ class Migration(migrations.Migration):
                 (
                     "wait_share",
                     models.FloatField(
-                        default=0.14,
+                        default=0.12,
                         help_text="Waits are cut short once they pass this share of a player's time, from 0 to 1.",
                         validators=[
                             django.core.validators.MinValueValidator(0),

@@ -105,7 +105,7 @@ class Study(PaySettings):
     lobby_seconds = whole_number(8, 0, 600, "The wait for a partner, before solo work.")
     patience_seconds = whole_number(20, 1, 600, "The wait for a slow partner, before moving on.")
     wait_share = number(
-        0.14, 0, 1, "Waits are cut short once they pass this share of a player's time, from 0 to 1."
+        0.12, 0, 1, "Waits are cut short once they pass this share of a player's time, from 0 to 1."
     )
     turn_seconds = whole_number(300, 1, 3600, "After this long without a move, a player is away.")
 
