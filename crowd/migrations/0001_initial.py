@@ -139,7 +139,7 @@ class Migration(migrations.Migration):
                     models.DecimalField(
                         blank=True,
                         decimal_places=6,
-                        help_text="If the two currencies differ: what 1 of the budget's buys of the pay's.",
+                        help_text="If the currencies differ. For a budget in EUR and pay in GBP: GBP for 1 EUR.",
                         max_digits=9,
                         null=True,
                         validators=[

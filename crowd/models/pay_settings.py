@@ -51,7 +51,7 @@ class PaySettings(models.Model):
         null=True,
         blank=True,
         validators=between(0.01, 100),
-        help_text="If the two currencies differ: what 1 of the budget's buys of the pay's.",
+        help_text="If the currencies differ. For a budget in EUR and pay in GBP: GBP for 1 EUR.",
     )
     fee_percent = _percent("33.33", "The recruiter's fee on pay and bonuses.")
     tax_percent = _percent("20", "VAT on that fee.")

@@ -4,6 +4,7 @@ from crowd.models import Study
 from tests.support.paid import Lab
 from tests.support.services import wait_until
 from webapp.rehearsal.server import free_port
+from webapp.work.demand import writers_wanted
 
 pytestmark = pytest.mark.django_db
 
@@ -21,3 +22,10 @@ def test_a_copy_is_rehearsed_one_at_a_time_and_a_failure_says_why(ada, settings)
     assert "stopped early" in page
     assert "No Epithet server answers" in page
     assert ada.read("study_rehearsal", real).strip() == ""
+
+    ada.post(f"studies/{real.pk}/take-part", 409)
+    for _ in range(2):
+        ada.press("study_take_part", copy)
+    copy.refresh_from_db()
+    assert (copy.absence_seconds, copy.postings.filter(state="active").count()) == (1800, 2)
+    assert writers_wanted(copy) == 1

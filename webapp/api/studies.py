@@ -95,6 +95,13 @@ class StudyViewSet(viewsets.ModelViewSet):
         """Set bots to work on a new copy of the study, and answer with that copy."""
         return Response(self.get_serializer(actions.rehearse(request, self.get_object())).data, 201)
 
+    @extend_schema(request=None)
+    @route("post", "crowd.add_study")
+    def take_part(self, request: Request, pk: str) -> Response:
+        """Give such a copy people's waits, more work and postings, once its bots have finished."""
+        actions.take_part(request, study := self.get_object())
+        return Response(self.get_serializer(study).data)
+
     @extend_schema(responses=shapes.TrialSerializer)
     @route("get", "crowd.add_study")
     def rehearsal(self, request: Request, pk: str) -> Response:

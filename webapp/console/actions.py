@@ -53,6 +53,11 @@ def rehearse(by: By, study: Study) -> Study:
     return copy
 
 
+def take_part(by: By, study: Study) -> None:
+    trials.open_to_people(study=study, site=_site(by))
+    log_action(by, study, "Opened the rehearsal to people.")
+
+
 @transaction.atomic
 def draft_posting(by: By, posting: Posting) -> Posting:
     """A repeat finds the draft that it has already made."""
@@ -62,7 +67,7 @@ def draft_posting(by: By, posting: Posting) -> Posting:
     for draft in study.postings.filter(state=Posting.State.DRAFT, **asked):
         if draft.terms == study.terms(posting.role):
             return draft
-    postings.create_posting(posting=posting, site=public_url(by, "/").removesuffix("/"))
+    postings.create_posting(posting=posting, site=_site(by))
     log_action(by, posting, f"Drafted, with {posting.places} places.")
     return posting
 
@@ -175,6 +180,10 @@ def erase_id(by: By, person: Participant) -> None:
 def _log_payout(by: By, payout: Payout, verb: str) -> None:
     study = payout.study
     log_action(by, payout, f"{verb}: {money(payout.total, study.currency)} for {study.slug}.")
+
+
+def _site(by: By) -> str:
+    return public_url(by, "/").removesuffix("/")
 
 
 def _staff_id(by: By) -> int:

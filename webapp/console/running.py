@@ -57,3 +57,9 @@ def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
 
 def rehearsal(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "console/trial.html", {"study": study, "trial": trial_of(study)})
+
+
+def take_part(request: HttpRequest, study: Study) -> HttpResponse:
+    with reporting(request, "There is work for you now. Follow a link below to take part."):
+        actions.take_part(request, study)
+    return redirect(url_of("study_recruit", study.pk))

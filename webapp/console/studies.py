@@ -99,6 +99,7 @@ class StudyAdmin(ConsoleAdmin):
             url("GET POST", running.close, "crowd.change_study"),
             url("POST", running.release, "releases.add_release"),
             url("POST", running.rehearse, "crowd.add_study"),
+            url("POST", running.take_part, "crowd.add_study"),
             url("GET", running.rehearsal, "crowd.add_study"),
             url("GET", protocols.protocols, "crowd.view_protocol"),
             url("GET", postings.recruit, "crowd.view_posting"),

@@ -60,7 +60,8 @@ def outlook_alerts(study: Study, finances: Finances, forecast: Forecast) -> Iter
         text = f"The target {'will' if likely else 'may'} cost {costs}, more than {cap}."
         yield _on("change", study, "over_cap", likely, text, "Change the settings")
     elif not cost and not (plan := cost_plan(study)).fits:
-        text = f"The cost plan comes to {sum_(plan.cost)}, more than {cap}."
+        text = f"The cost plan comes to {sum_(plan.cost)}, more than {cap}. "
+        text += "Lower the target, or the expected minutes under Rates, or raise the budget."
         yield _on("change", study, "plan", False, text, "Change the settings")
 
 

@@ -16,7 +16,7 @@ from crowd.recruiters.errors import RecruiterError
 from crowd.services import set_study_status
 from webapp.work.settling import Statement, prepare_payout, reconcile
 
-PLACES = 1_000_000  # work and money decide how many are offered
+PLACES_PER_STORY = 5  # more than are needed: work and money decide how many are offered
 SETTLING_SECONDS = 180
 CONFIRMED = (Payment.State.QUEUED, *IN_FLIGHT)
 
@@ -25,9 +25,9 @@ def publish_postings(study: Study, site: str) -> dict[str, Posting]:
     """One for each role. Earlier ones are paused, or their places would count against these."""
     for earlier in study.postings.filter(state=Posting.State.ACTIVE):
         set_posting_state(posting=earlier, state=Posting.State.PAUSED)
-    postings = {}
+    postings, places = {}, min(10**6, PLACES_PER_STORY * study.target_stories + 100)
     for role in Role.values:
-        posting = Posting(study=study, role=role, places=PLACES, signed_links=role == Role.PLAY)
+        posting = Posting(study=study, role=role, places=places, signed_links=role == Role.PLAY)
         create_posting(posting=posting, site=site)
         set_posting_state(posting=posting, state=Posting.State.ACTIVE)
         postings[role] = posting

@@ -32,8 +32,8 @@ routes = RouteTableDef()
 @routes.get("/")
 async def home(request: Request) -> Response:
     store = request.app[STORE]
-    published = [_card(store, study) for study in store.studies if study.status != "UNPUBLISHED"]
-    return _page("".join(reversed(published)) or "<p>No study has been published yet.</p>")
+    published = [_card(store, study) for study in store.studies if study.status == "ACTIVE"]
+    return _page("".join(reversed(published)) or "<p>No study is taking people just now.</p>")
 
 
 @routes.post("/studies/{id}/take")

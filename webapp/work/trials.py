@@ -10,16 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.forms import model_to_dict
 from filelock import FileLock
 
 from crowd.errors import Refused
-from crowd.models import Origin, Source, Study
-from crowd.services import ensure_study
+from crowd.models import Origin, Posting, Role, Source, Study
+from crowd.postings import create_posting, set_posting_state
+from crowd.services import ensure_study, save_study
+from stories.selectors import tally_of
 
 STORIES = 40
 BOTS = ["--players", "16", "--stories", str(STORIES), "--think", "0.5", "--drop", "0.2"]
 BOTS += ["--cheat", "0.1"]
+MOST_EXPRESSIONS = 12
 LEAST_BUDGET = 100_000
 # Bots are quicker than people, and write and describe to the default rules.
 FOR_BOTS = {"lobby_seconds": 1, "patience_seconds": 3, "turn_seconds": 10, "absence_seconds": 10}
@@ -47,6 +51,22 @@ def start_trial(*, study: Study, url: str) -> Study:
             child = subprocess.Popen([*command, "--url", url, "--json"], stdout=log, stderr=log)
     threading.Thread(target=child.wait, daemon=True).start()
     return copy
+
+
+@transaction.atomic
+def open_to_people(*, study: Study, site: str) -> None:
+    """Give a copy people's waits, some more work and postings, so that an admin can take part."""
+    if (trial := trial_of(study)) is None or trial.running:
+        raise Refused("Only a copy in which the bots have finished can be opened like this.")
+    vars(study).update({name: getattr(Study(), name) for name in FOR_BOTS})
+    study.target_stories = tally_of(study).stories + study.stories_per_writer
+    study.expressions_per_story = MOST_EXPRESSIONS
+    save_study(study=study)
+    for role in Role.values if study.is_recruited else []:
+        if not study.postings.filter(role=role, state=Posting.State.ACTIVE).exists():
+            posting = Posting(study=study, role=role)
+            create_posting(posting=posting, site=site)
+            set_posting_state(posting=posting, state=Posting.State.ACTIVE)
 
 
 def trial_of(study: Study) -> Trial | None:

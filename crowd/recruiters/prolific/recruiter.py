@@ -38,12 +38,12 @@ class Prolific(Recruiter):
         study = self.study
         least = LEAST_HOURLY_PAY.get(study.currency, 0)
         needs = {
-            "Set PROLIFIC_TOKEN on the server to an API token of yours.": settings.PROLIFIC_TOKEN,
-            "Set EPITHET_URL on the server to its public https:// address.": (
+            "Have the server started with your API token in PROLIFIC_TOKEN.": settings.PROLIFIC_TOKEN,
+            "Have it started with its public https:// address in EPITHET_URL (docs/deploying.md).": (
                 settings.PUBLIC_URL.startswith("https:")
             ),
-            "Give the study its Prolific workspace.": study.workspace,
-            "Prolific pays in GBP or USD: set that currency, and an exchange rate.": least,
+            "Under Settings, enter the id of your Prolific workspace.": study.workspace,
+            "Prolific pays in GBP or USD: set that currency under Settings.": least,
             f"Prolific asks for {money(least, study.currency)} an hour or more.": (
                 study.hourly_pay >= least
             ),
