@@ -38,8 +38,8 @@ class Prolific(Recruiter):
         study = self.study
         least = LEAST_HOURLY_PAY.get(study.currency, 0)
         needs = {
-            "Have the server started with your API token in PROLIFIC_TOKEN.": settings.PROLIFIC_TOKEN,
-            "Have it started with its public https:// address in EPITHET_URL (docs/deploying.md).": (
+            "Start the server with your API token in PROLIFIC_TOKEN.": settings.PROLIFIC_TOKEN,
+            "Start it with its https:// address in EPITHET_URL: see docs/deploying.md.": (
                 settings.PUBLIC_URL.startswith("https:")
             ),
             "Under Settings, enter the id of your Prolific workspace.": study.workspace,
