@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import path, re_path
 
+from webapp.responses import ending_with_last_byte
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 
 # Django's own ASGI handler starts a thread for each request and holds a whole download in memory.
@@ -25,7 +27,7 @@ sockets = URLRouter(
 )
 application = ProtocolTypeRouter(
     {
-        "http": pages,
+        "http": ending_with_last_byte(pages),
         "websocket": AllowedHostsOriginValidator(CookieMiddleware(sockets)),
         "lifespan": lifespan,
     }
