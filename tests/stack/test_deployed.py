@@ -76,7 +76,8 @@ async def play_across(links):
 
 def test_a_game_across_two_web_processes_and_a_job_through_celery(deployed):
     with deployed.serve("--demo") as first, deployed.serve() as second:
-        deployed.configure("demo", lobby_seconds=30)
+        # Screening would part the pair after an unlucky miss.
+        deployed.configure("demo", lobby_seconds=30, screen_players=False)
         record = asyncio.run(
             play_across([server.links["Play in demo"] for server in (first, second)])
         )
