@@ -9,8 +9,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
-from tests.support.paid import HIDDEN, Worker
+from tests.support.paid import Worker
 from webapp.console.roles import save_staff
+from webapp.rehearsal.browser import HIDDEN_INPUT
 
 
 def url(page, subject):
@@ -48,7 +49,7 @@ class Staff:
         return unescape(response.text)
 
     def hidden_on(self, page, subject):
-        return dict(HIDDEN.findall(self.read(page, subject)))
+        return dict(HIDDEN_INPUT.findall(self.read(page, subject)))
 
     def get(self, path, **query):
         response = self.client.get(f"/api/{path}/", query)

@@ -17,10 +17,10 @@ from crowd.qualification import right_answers
 from crowd.selectors import recent_study
 from tests.support.world import Person, make_study, story_text
 from webapp.audit import find_problems
+from webapp.rehearsal.browser import HIDDEN_INPUT
 from webapp.standin import TOKEN, WORKSPACE_ID
 from webapp.work.settling import prepare_payout, reconcile, tend_posting
 
-HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
 # Two stories to write pay 0.40 + 2 × 1.00; two to play, 0.40 + 2 × 0.40.
 PAID = {
     "budget": 100_000,
@@ -111,7 +111,7 @@ class Worker:
         return self
 
     def submit(self, **fields):
-        hidden = {name: unescape(value) for name, value in HIDDEN.findall(self.page.text)}
+        hidden = {name: unescape(value) for name, value in HIDDEN_INPUT.findall(self.page.text)}
         self.page = self.client.post(self.page.request["PATH_INFO"], hidden | fields, follow=True)
         return self
 

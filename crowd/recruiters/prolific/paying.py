@@ -55,7 +55,8 @@ def _each(
     passed = []
     for payment in batch:
         try:
-            passed += [payment] if step(prolific, payment) else []
+            if step(prolific, payment):
+                passed.append(payment)
         except Rejected as error:
             _require_access(error)
             payments.put_off(payment, str(error))

@@ -71,10 +71,8 @@ def read_listing(prolific: Prolific, posting: Posting) -> None:
     outsiders: Counter[str] = Counter()
     unfinished = []
     for found in listing:
-        status, own = (
-            STATUSES.get(found.status),
-            known.get(fingerprint(study, found.participant_id)),
-        )
+        status = STATUSES.get(found.status)
+        own = known.get(fingerprint(study, found.participant_id))
         if own and own.submission_id not in ("", found.id):  # neither erased nor this one
             own = None
         if own and status != own.submission:
