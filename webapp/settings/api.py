@@ -1,0 +1,38 @@
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["releases.permissions.ModelPermissions"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "EXCEPTION_HANDLER": "webapp.api.errors.explain",
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "PAGE_SIZE": 100,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Epithet API",
+    "DESCRIPTION": "Send `Authorization: Token <token>`; the console's API token page has yours.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "StoryStatusEnum": "stories.models.Story.Status",
+        "JobStatusEnum": "modelserver.jobs.models.Job.Status",
+        "StudyStatusEnum": "crowd.models.Study.Status",
+        "AssignmentStatusEnum": "crowd.models.Assignment.Status",
+        "PostingStateEnum": "crowd.models.Posting.State",
+        "PayoutStateEnum": "crowd.models.Payout.State",
+        "PaymentStateEnum": "crowd.models.Payment.State",
+        "CaseStateEnum": "webapp.review.models.Case.State",
+        "PaymentKindEnum": "crowd.models.Payment.Kind",
+        "EntryKindEnum": "crowd.models.Entry.Kind",
+        "EnquiryKindEnum": "crowd.models.Enquiry.Kind",
+        "WorkRoleEnum": "crowd.models.Role",
+        "StaffRoleEnum": "webapp.console.roles.Role",
+        "CurrencyEnum": "crowd.models.pay_settings.CURRENCIES",
+    },
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}

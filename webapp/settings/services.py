@@ -1,0 +1,49 @@
+"""Redis, Celery, file storage and Prolific."""
+
+from typing import Any
+
+from webapp.settings.environment import DATA_DIR, env
+
+REDIS_URL = env("REDIS_URL", default="")
+SERVER_CHORES = env.list("EPITHET_CHORES", default=[] if REDIS_URL else ["sweep", "jobs"])
+if REDIS_URL:
+    CHANNEL_LAYERS = {
+        "default": {
+            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_connect_timeout": 2}]},
+        }
+    }
+CELERY_BROKER_URL = REDIS_URL
+CELERY_TASK_DEFAULT_QUEUE = "default"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat-schedule")
+
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MEDIA_ROOT = DATA_DIR / "files"
+if env("S3_BUCKET", default=""):
+    from botocore.config import Config
+
+    _endpoint = env("S3_ENDPOINT_URL", default="") or None
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": env("S3_BUCKET"),
+            "endpoint_url": _endpoint,
+            "file_overwrite": False,
+            "client_config": Config(
+                signature_version="s3v4",
+                s3={"addressing_style": "path" if _endpoint else "auto"},
+                # Some S3-compatible servers refuse boto3's default CRC32.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
+        },
+    }
+
+PROLIFIC_URL = "https://api.prolific.com"
+PROLIFIC_TOKEN = env("PROLIFIC_TOKEN", default="")
+STAND_IN_CARD = DATA_DIR / "stand-in.json"
