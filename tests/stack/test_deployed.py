@@ -18,7 +18,7 @@ from tests.conftest import require
 from tests.support.install import ROOT, Install
 from tests.support.services import wait_until
 from webapp.rehearsal.browser import Browser
-from webapp.rehearsal.connection import SYNC_SECONDS
+from webapp.rehearsal.connection import SYNC_WAITING_SECONDS
 from webapp.rehearsal.guessers import Reader
 from webapp.rehearsal.players import PlayerBot
 from webapp.rehearsal.record import Record
@@ -82,7 +82,7 @@ def test_a_game_across_two_web_processes_and_a_job_through_celery(deployed):
             play_across([server.links["Play in demo"] for server in (first, second)])
         )
         assert (len(record.guesses), len(record.relay_seconds), record.errors) == (12, 12, {})
-        assert max(record.relay_seconds) < SYNC_SECONDS / 2  # so Redis carried them, not a sync
+        assert max(record.relay_seconds) < SYNC_WAITING_SECONDS / 2  # so Redis carried them
 
         deployed.json("export", "--study", "demo", "--out", "out")
         api = requests.Session()

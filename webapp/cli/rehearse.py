@@ -14,6 +14,9 @@ def rehearse(
     players: Annotated[int, typer.Option(min=1, max=10_000, help="Bots at once.")],
     stories: Annotated[int, typer.Option(min=0, max=1_000_000, help="Stories to write.")],
     think: Annotated[float, typer.Option(min=0, help="Mean seconds for each step.")] = 0,
+    hints: Annotated[
+        int, typer.Option(min=0, max=100, help="Hint requests while a bot types a clue.")
+    ] = 1,
     arrivals: Annotated[
         float, typer.Option(min=0, help="Mean seconds between players' arrivals; 0 is all at once.")
     ] = 0,
@@ -56,6 +59,7 @@ def rehearse(
             players=players,
             stories=stories,
             think=think,
+            hints=hints,
             arrivals=arrivals,
             drop=drop,
             blind=bots == "blind",

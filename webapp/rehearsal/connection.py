@@ -3,103 +3,161 @@
 import asyncio
 import itertools
 import json
+import random
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from aiohttp import ClientWebSocketResponse, WSCloseCode, WSMsgType
+from aiohttp import ClientError, ClientWebSocketResponse, WSCloseCode, WSMsgType
 
 from game.snapshot import View
-from webapp.rehearsal.browser import ANSWER_SECONDS, BotError, Browser, through_outage
+from webapp.rehearsal.browser import OUTAGE_SECONDS, BotError, Browser
 
-SYNC_SECONDS = 3
+# The timings of game/static/game/socket.js
+SYNC_WAITING_SECONDS = 3
+SYNC_BUSY_SECONDS = 6
+SILENCE_SECONDS = 5
+BACK_OFF_SECONDS = 2
+TICK_SECONDS = 1
 
 
 class Connection:
-    def __init__(self, browser: Browser, on_view: Callable[[View, View], None]) -> None:
-        self.browser, self.on_view = browser, on_view
+    def __init__(
+        self,
+        browser: Browser,
+        on_view: Callable[[View, View], None],
+        is_waiting: Callable[[View], bool] = lambda view: True,
+    ) -> None:
+        self.browser, self.on_view, self.is_waiting = browser, on_view, is_waiting
         self.view: View = {"version": -1, "rounds": []}
+        self.heard_at = time.monotonic()
+        self.unanswered: dict[int, View] = {}
+        self._asked_at: float | None = None
+        self._failures = 0
         self._socket: ClientWebSocketResponse | None = None
-        self._reader: asyncio.Task[None] | None = None
+        self._line: asyncio.Task[None] | None = None
         self._answers: dict[int, View] = {}
         self._refs = itertools.count(1)
         self._news = asyncio.Event()
 
-    async def move(self, kind: str, **fields: Any) -> View:
-        """Send a move until it is answered, and return the answer."""
-        ref = next(self._refs)
-
-        async def attempt() -> View:
-            try:
-                async with asyncio.timeout(ANSWER_SECONDS):
-                    socket = await self._connect()
-                    await socket.send_json({"type": kind, "ref": ref, **fields})
-                    while ref not in self._answers:
-                        if self._reader is None or self._reader.done():
-                            raise ConnectionError("the socket closed")
-                        await self._next_frame()
-            except (ConnectionError, TimeoutError):
-                await self.close()
-                raise
-            return self._answers.pop(ref)
-
-        return await through_outage(attempt)
-
     async def open(self) -> None:
-        await through_outage(self._connect)
+        self._dial()
         while "phase" not in self.view:
             await self.wait()
 
+    async def move(self, kind: str, **fields: Any) -> View:
+        """Send a move until it is answered, and return the answer."""
+        self._dial()
+        ref = next(self._refs)
+        self.unanswered[ref] = {"type": kind, "ref": ref, **fields}
+        await self._ask(self.unanswered[ref])
+        while ref not in self._answers:
+            await self.wait()
+        return self._answers.pop(ref)
+
     async def ask_for_hint(self, text: str) -> None:
-        if self._socket:
-            with suppress(ConnectionError):
-                await self._socket.send_json({"type": "hint", "text": text})
+        await self._transmit({"type": "hint", "text": text})
 
     async def wait(self) -> None:
-        try:
-            async with asyncio.timeout(SYNC_SECONDS):
-                await self._next_frame()
-        except TimeoutError:
-            await self.move("sync")
+        """For the next frame."""
+        assert self._line
+        if not self._line.done():
+            self._news.clear()
+            await self._news.wait()
+        if self._line.done():
+            self._line.result()
 
     async def move_to_second_tab(self) -> None:
-        first, self._socket = self._socket, None
+        first, self._line, self._socket = self._line, None, None
         await self.move("sync")
-        if first:
-            await first.close()
+        await _end(first)
 
     async def close(self) -> None:
-        socket, reader, self._socket, self._reader = self._socket, self._reader, None, None
-        if socket and reader:
-            await socket.close()
-            await reader
+        line, socket, self._line, self._socket = self._line, self._socket, None, None
+        if socket:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(socket.close(), TICK_SECONDS)
+        await _end(line)
 
-    async def _connect(self) -> ClientWebSocketResponse:
-        if self._socket is None:
-            self._socket = await self.browser.open_socket()
-            self._reader = asyncio.create_task(self._read(self._socket))
-        return self._socket
+    def _dial(self) -> None:
+        if self._line is None:
+            self._line = asyncio.create_task(self._stay_connected())
+            self._line.add_done_callback(lambda _: self._news.set())
 
-    async def _next_frame(self) -> None:
-        self._news.clear()
-        await self._news.wait()
+    async def _stay_connected(self) -> None:
+        while self._line is asyncio.current_task():
+            with suppress(ClientError, OSError):  # which includes time-outs
+                await self._use_socket()
+            if time.monotonic() > self.heard_at + OUTAGE_SECONDS:
+                raise BotError("no answer for a minute")
+            self._failures += 1
+            back_off = min(0.25 * 2 ** min(self._failures, 8), BACK_OFF_SECONDS)
+            await asyncio.sleep(back_off * (0.5 + random.random()))
+
+    async def _use_socket(self) -> None:
+        async with asyncio.timeout(None) as cut_off:
+            self._asked_at = time.monotonic()
+            watch = asyncio.create_task(self._watch(cut_off))
+            try:
+                await self._read(await self.browser.open_socket())
+            finally:
+                watch.cancel()
 
     async def _read(self, socket: ClientWebSocketResponse) -> None:
+        self._socket = socket
         try:
+            for move in list(self.unanswered.values()):
+                await self._transmit(move)
             async for message in socket:
-                if message.type == WSMsgType.TEXT:
+                if message.type == WSMsgType.TEXT and self._socket is socket:
                     self._take(json.loads(message.data))
             if socket.close_code == WSCloseCode.INTERNAL_ERROR:
                 self.browser.on_fault(BotError("the socket failed on the server"))
         finally:
-            self._news.set()
+            if self._socket is socket:
+                self._socket = None
+            with suppress(TimeoutError):  # a dead line would never answer the farewell
+                await asyncio.wait_for(socket.close(), 0.01)
+
+    async def _watch(self, cut_off: asyncio.Timeout) -> None:
+        """A sync makes good any notice that was lost, and no answer to it shows a dead line."""
+        while self._asked_at is None or time.monotonic() <= self._asked_at + SILENCE_SECONDS:
+            if self._asked_at is None:
+                quiet = SYNC_WAITING_SECONDS if self.is_waiting(self.view) else SYNC_BUSY_SECONDS
+                if time.monotonic() >= self.heard_at + quiet:
+                    await self._ask({"type": "sync"})
+            await asyncio.sleep(TICK_SECONDS)
+        cut_off.reschedule(0)
+
+    async def _ask(self, message: View) -> None:
+        if self._socket:
+            self._asked_at = self._asked_at or time.monotonic()
+        await self._transmit(message)
+
+    async def _transmit(self, message: View) -> None:
+        if self._socket:
+            with suppress(ConnectionError):
+                await self._socket.send_json(message)
 
     def _take(self, frame: View) -> None:
+        if frame["type"] == "unavailable":  # the server is about to close the socket
+            return
+        if frame["type"] == "replaced":
+            raise BotError("a player with one tab was told that another had taken over")
         if frame["type"] == "bad_message":
             self.browser.on_fault(BotError(frame["message"]))
-        if frame.get("ref"):
+        if self.unanswered.pop(frame.get("ref") or 0, None):
             self._answers[frame["ref"]] = frame
+        self.heard_at, self._failures = time.monotonic(), 0
+        self._asked_at = self.heard_at if self.unanswered else None
         if "view" in frame and frame["view"]["version"] >= self.view["version"]:
             before, self.view = self.view, {"rounds": [], **frame["view"]}
             self.on_view(before, self.view)
         self._news.set()
+
+
+async def _end(line: asyncio.Task[None] | None) -> None:
+    if line:
+        line.cancel()
+        await asyncio.gather(line, return_exceptions=True)

@@ -117,7 +117,8 @@ class Crowd:
 
     def _player(self, ticket: Ticket) -> tuple[Bot, Conduct]:
         guesser = self.casting.next_guesser()
-        habits = Habits(alone=guesser.cheat != "code" and self._chance(self.plan.solo))
+        habits = Habits(hints=self.plan.hints)
+        habits.alone = guesser.cheat != "code" and self._chance(self.plan.solo)
         if self._chance(self.plan.drop):
             moves = ROUNDS_PER_SET * self.door.study.stories_per_game
             habits.quits_after = self.rng.randrange(moves)

@@ -14,6 +14,7 @@ class Habits:
     way_out: WayOut = "vanish"
     reloads: bool = False  # its draft, or the game in a second tab
     alone: bool = False
+    hints: int = 1  # requests while it types a clue
     wrong_tries: int = 0  # at the qualification, which allows one
     comes_again: bool = False
     is_late: bool = False  # it finishes, but the recruiter has timed it out

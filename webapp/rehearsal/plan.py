@@ -8,6 +8,7 @@ class Plan:
     players: int
     stories: int
     think: float = 0
+    hints: int = 1
     arrivals: float = 0
     drop: float = 0
     blind: bool = False

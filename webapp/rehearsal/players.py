@@ -1,5 +1,7 @@
 """A bot in the game. It waits as long as the server keeps it waiting."""
 
+import asyncio
+import math
 import time
 
 from game.snapshot import View
@@ -17,7 +19,7 @@ class PlayerBot(Bot):
     _idle = False
 
     async def work(self) -> bool:
-        self.connection = Connection(self.browser, self._on_view)
+        self.connection = Connection(self.browser, self._on_view, lambda v: not open_round(v))
         self.record.conduct[self.browser.cookie] = self.guesser
         self._since = time.monotonic()
         try:
@@ -88,10 +90,11 @@ class PlayerBot(Bot):
                 self.guesser.learn(view, round, target)
 
     async def _describe(self, view: View, round: View) -> None:
-        await self.pause("describe")
+        seconds = self.pace.seconds("describe")
         for _ in range(TRIES):
             text = self.guesser.describe(view, round, self.rng)
-            await self.connection.ask_for_hint(text)
+            await self._type(text, seconds)
+            seconds = 0  # a refused clue is mended at once
             self.record.note_clue_sent(round["id"])
             answer = await self.connection.move("clue", round=round["id"], text=text)
             if _accepted(answer) and view["table"]:
@@ -100,6 +103,14 @@ class PlayerBot(Bot):
             if not answer["refusal"] or answer["refusal"]["reason"] == "late":
                 return
         raise BotError(f"every clue was refused, last with: {answer['refusal']['message']}")
+
+    async def _type(self, text: str, seconds: float) -> None:
+        hints = self.habits.hints
+        for number in range(1, hints + 1):
+            await asyncio.sleep(seconds / hints)
+            await self.connection.ask_for_hint(text[: math.ceil(len(text) * number / hints)])
+        if not hints:
+            await asyncio.sleep(seconds)
 
     def _on_view(self, before: View, view: View) -> None:
         self.guesser.see(view)
