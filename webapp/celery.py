@@ -1,8 +1,10 @@
+import asyncio
 import os
 
 from celery import Celery
 
-from webapp.periodic import SCHEDULE, run_duty
+from webapp.operations import workers  # noqa: F401  (it connects to signals)
+from webapp.periodic import SCHEDULE, run_duty, run_sweep
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 
@@ -10,6 +12,13 @@ app = Celery("epithet")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.task(name="duty")(run_duty)
+
+
+@app.task(name="game.sweep", queue="sweep")
+def sweep() -> None:
+    asyncio.run(run_sweep())
+
+
 # A tick that nobody took in time is dropped, so that none pile up while the workers are down.
 app.conf.beat_schedule = {
     name: {"task": task, "args": args, "schedule": seconds, "options": {"expires": 5 * seconds}}

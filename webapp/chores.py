@@ -13,11 +13,10 @@ from django.urls import reverse
 
 from game import practice, relay
 from game.rules.clues import check_clue
-from game.sweep import sweep
 from game.threads import in_thread
 from modelserver.jobs import runner
 from modelserver.jobs.services import settle_silent_jobs
-from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty
+from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty, run_sweep
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +26,7 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     _warm_up()
     chores = [relay.listen()]
     if "sweep" in settings.SERVER_CHORES:
-        chores.append(_repeat(sweep, seconds=0.5))
+        chores.append(_repeat(run_sweep, seconds=0.5))
     duties = SERVER_SCHEDULE | (SCHEDULE if "sweep" in settings.SERVER_CHORES else {})
     for duty, seconds in duties.items():
         chores.append(_repeat(partial(asyncio.to_thread, run_duty, duty), seconds=seconds))

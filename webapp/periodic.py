@@ -1,12 +1,14 @@
 """The duties that recur while studies run. Celery or the server calls them, and each is safe to
 run late, twice, or in two processes at once."""
 
-from contextlib import suppress
+import logging
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections
 from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
+
+logger = logging.getLogger(__name__)
 
 # A function without arguments, and the seconds between its runs.
 SCHEDULE: dict[str, float] = {
@@ -22,8 +24,32 @@ SERVER_SCHEDULE: dict[str, float] = {"webapp.work.settling.tend_rehearsals": 1}
 
 def run_duty(name: str) -> None:
     """One that is still running on this machine is left to finish, so that none pile up."""
+    from webapp.operations import pulses  # Celery imports this module before Django is set up
+
+    duty, failed = pulses.name_of(name), False
     try:
-        with suppress(Timeout), FileLock(settings.DATA_DIR / "locks" / name, timeout=0):
-            import_string(name)()
+        try:
+            with FileLock(settings.DATA_DIR / "locks" / name, timeout=0):
+                import_string(name)()
+        except Timeout:
+            return
+        except (OperationalError, InterfaceError) as error:  # an outage, and no fault of the duty's
+            logger.warning("A duty must wait for the database: %s", error, extra={"duty": duty})
+            return
+        except Exception:
+            logger.exception("A duty failed, and will be tried again", extra={"duty": duty})
+            failed = True
+        if name in SCHEDULE:
+            pulses.beat(duty, failed=failed)
     finally:
         close_old_connections()
+
+
+async def run_sweep() -> None:
+    from game.sweep import sweep
+    from game.threads import in_thread
+    from webapp.operations import pulses
+
+    await sweep()
+    if pulses.is_due(pulses.SWEEP):
+        await in_thread(pulses.beat, pulses.SWEEP)

@@ -16,7 +16,7 @@ from webapp.api.staff import StaffViewSet
 from webapp.api.stories import RoundViewSet, StoryViewSet
 from webapp.api.studies import ProtocolViewSet, StudyViewSet
 from webapp.console import pages
-from webapp.health import health
+from webapp.operations import views as status
 from webapp.review.api import CaseViewSet, DecisionViewSet
 from webapp.workers import account, entry, progress
 
@@ -54,16 +54,18 @@ worker_pages = [
 
 urlpatterns = [
     path("", TemplateView.as_view(template_name="front.html")),
-    path("healthz", health),
     path("hooks/prolific/<slug:workspace>/", hooks.receive, name="prolific-hook"),
     path("s/<slug:key>/", include(worker_pages)),
     path("setup/<str:token>/", pages.first_account, name="setup"),
     path("", include("webapp.dashboard.urls")),
     path("console/token/", admin.site.admin_view(pages.api_token), name="api-token"),
+    path("console/status/", admin.site.admin_view(status.page), name="status"),
+    path("console/status/parts/", admin.site.admin_view(status.parts), name="status-parts"),
     path("console/review/", include("webapp.review.pages")),
     path("console/", admin.site.urls),
     path("api/", RedirectView.as_view(pattern_name="api-docs")),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
+    path("api/status/", status.StatusView.as_view(), name="api-status"),
     path("api/", include(api.urls)),
 ]

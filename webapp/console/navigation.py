@@ -32,6 +32,7 @@ MODEL = [
     {"title": "API reference", "icon": "api", "link": reverse_lazy("api-docs")},
 ]
 STAFF = [
+    {"title": "System status", "icon": "monitor_heart", "link": reverse_lazy("status")},
     _models("Staff", "badge", "auth", "user"),
     _models("Audit log", "history", "admin", "logentry"),
 ]

@@ -1,7 +1,8 @@
-"""Redis, Celery, file storage and Prolific."""
+"""Redis, Celery, metrics, file storage and Prolific."""
 
 from typing import Any
 
+from webapp.operations.sharing import share_metrics
 from webapp.settings.environment import DATA_DIR, env
 
 REDIS_URL = env("REDIS_URL", default="")
@@ -18,6 +19,13 @@ CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat-schedule")
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+CELERY_WORKER_CONSUMER = "webapp.operations.workers:Consumer"
+CELERY_DB_REUSE_MAX = 10_000  # tasks; by default each opens a Postgres connection of its own
+
+METRICS_TOKEN = env("EPITHET_METRICS_TOKEN", default="")
+share_metrics(DATA_DIR)
 
 STORAGES: dict[str, Any] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
