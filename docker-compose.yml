@@ -7,7 +7,7 @@ x-epithet: &epithet
     EPITHET_URL: ${EPITHET_URL:?set it in .env}
     EPITHET_SECRET_KEY: ${EPITHET_SECRET_KEY:?set it in .env}
     DATABASE_URL: postgresql://epithet:${POSTGRES_PASSWORD:?set it in .env}@postgres/epithet
-    REDIS_URL: redis://redis:6379/0
+    REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     PROLIFIC_TOKEN: ${PROLIFIC_TOKEN:-}
     S3_BUCKET: epithet
     S3_ENDPOINT_URL: http://s3:8333
@@ -73,8 +73,12 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
+    command: [redis-server, --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
     healthcheck:
-      test: [CMD, redis-cli, ping]
+      # redis-cli exits with 0 also when it is refused.
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
       interval: 2s
 
   s3:

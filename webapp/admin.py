@@ -8,5 +8,7 @@ from webapp.console import (  # noqa: F401  (they register)
     staff,
     studies,
 )
+from webapp.guards.sign_in import throttled
 
 admin.site.index_title = "Overview"
+admin.site.login = throttled(admin.site.login)  # type: ignore[method-assign]

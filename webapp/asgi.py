@@ -2,7 +2,7 @@ import os
 
 from a2wsgi import WSGIMiddleware
 from channels.routing import ProtocolTypeRouter, URLRouter
-from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDenier
+from channels.security.websocket import WebsocketDenier
 from channels.sessions import CookieMiddleware
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -18,6 +18,9 @@ pages = WSGIMiddleware(get_wsgi_application(), workers=settings.HTTP_THREADS)  #
 
 from game.consumers import GameConsumer  # noqa: E402  (models load only once Django is set up)
 from webapp.chores import lifespan  # noqa: E402
+from webapp.guards.gate import Gate  # noqa: E402
+from webapp.guards.origins import from_own_pages  # noqa: E402
+from webapp.operations.asgi import operated  # noqa: E402
 
 sockets = URLRouter(
     [
@@ -25,10 +28,11 @@ sockets = URLRouter(
         re_path("", WebsocketDenier.as_asgi()),
     ]
 )
-application = ProtocolTypeRouter(
+router = ProtocolTypeRouter(
     {
-        "http": ending_with_last_byte(pages),
-        "websocket": AllowedHostsOriginValidator(CookieMiddleware(sockets)),
+        "http": Gate(ending_with_last_byte(pages)),
+        "websocket": from_own_pages(CookieMiddleware(sockets)),
         "lifespan": lifespan,
     }
 )
+application = operated(router)

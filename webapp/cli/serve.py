@@ -7,14 +7,14 @@ from modelserver.commandline import JsonFlag, show
 from modelserver.errors import BadInput
 from webapp.cli.startup import allow_many_sockets, database
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LOOPBACK = "127.0.0.1"
 STUDIES_LISTED = 5
 
 
 def serve(
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="Web processes; several need Redis.")] = 1,
-    host: Annotated[str, typer.Option(help="Beyond loopback, set EPITHET_URL too.")] = LOOPBACK[0],
+    host: Annotated[str, typer.Option(help="Beyond loopback, set EPITHET_URL too.")] = LOOPBACK,
     demo: Annotated[bool, typer.Option("--demo", help="Open the sample study.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -26,11 +26,11 @@ def serve(
     with database():
         from game.consumers import MAX_FRAME_BYTES
         from webapp.demo import open_demo
+        from webapp.guards.exposure import require_safe_to_serve
 
         if workers > 1 and not settings.REDIS_URL:
             raise BadInput("More than one web process needs Redis: set REDIS_URL.")
-        if host not in LOOPBACK and not settings.PUBLIC_URL:
-            raise BadInput("Set EPITHET_URL to the address that people will open.")
+        require_safe_to_serve(host)
         _require_free(host, port)
         if demo:
             open_demo()
@@ -45,7 +45,11 @@ def serve(
         host=host,
         port=port,
         workers=workers,
+        http="webapp.guards.protocol:BoundedHttp",
+        proxy_headers=False,  # nothing here goes by address, and the gate knows the scheme
+        server_header=False,
         lifespan="on",
+        log_config=None,  # the settings' own
         log_level="warning",
         access_log=False,  # it would record workers' network addresses
         ws_max_size=MAX_FRAME_BYTES,

@@ -12,6 +12,7 @@ from rest_framework.authtoken.models import Token
 
 from webapp.console.accounts import accepts_setup_token
 from webapp.console.base import public_url
+from webapp.guards.sign_in import remember_browser
 
 
 @never_cache
@@ -23,7 +24,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "setup.html", {"form": form})
     form.instance.is_staff = form.instance.is_superuser = True
     login(request, form.save())
-    return redirect("admin:index")
+    return remember_browser(redirect("admin:index"), form.instance.username)
 
 
 def api_token(request: HttpRequest) -> HttpResponse:

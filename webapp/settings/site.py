@@ -27,10 +27,14 @@ INSTALLED_APPS = [
     "webapp",
     "webapp.review",
     "webapp.dashboard",
+    "webapp.operations",
+    "webapp.guards",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "webapp.guards.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.guards.consents.limit_open_consents",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -6,6 +6,7 @@ const box = form.elements.text;
 const status = document.getElementById("saved");
 const key = `draft:${location.pathname}:${form.elements.draft.value}`;
 const OFFLINE = "No connection. Your draft is safe on this device; we will keep trying.";
+const TOO_LARGE = "This is far too long to save. It is safe on this device; please shorten it.";
 let retry;
 
 const unsaved = localStorage.getItem(key);
@@ -22,6 +23,8 @@ box.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.successful) {
     if (detail.requestConfig.parameters.text === box.value) localStorage.removeItem(key);
     status.textContent = "Draft saved.";
+  } else if (detail.xhr.status === 413) {
+    status.textContent = TOO_LARGE;
   } else {
     status.textContent = OFFLINE;
     retry = setTimeout(() => htmx.trigger(box, "retry"), 2000);

@@ -1,0 +1,31 @@
+"""The limits on HTTP requests. docs/security.md lists them, and a test holds it to these."""
+
+from typing import NamedTuple
+
+KB = 1024
+
+
+class Rate(NamedTuple):
+    """Counted in each web process."""
+
+    burst: int
+    per_second: int
+
+
+HEAD_BYTES = 32 * KB  # the address and the headers
+BODY_BYTES = 256 * KB  # holds the longest draft, whatever its characters
+STAFF_BODY_BYTES = 1024 * KB  # holds a study's four long texts
+DISCARDED_BYTES = 16 * KB * KB  # read and dropped, so that a browser gets to see the refusal
+BODY_SECONDS = 30
+FORM_FIELDS = 1000
+JSON_DEPTH = 20
+
+PARTICIPANT_REQUESTS = Rate(burst=1000, per_second=20)
+STAFF_REQUESTS = Rate(burst=1000, per_second=100)
+OPEN_LINK_CONSENTS = Rate(burst=5000, per_second=5)
+
+SIGN_IN_SECONDS = 300
+SIGN_IN_TRIES = 5  # for one name, or one known browser
+STRANGERS_SIGN_IN_TRIES = 100  # for all names together: each try costs a password hash
+SIGN_INS_AT_ONCE = 2
+UNLOCK_SECONDS = 900
