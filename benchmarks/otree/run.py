@@ -22,7 +22,6 @@ from pathlib import Path
 
 import aiohttp
 import psutil
-import sqlalchemy
 
 ROUNDS = 4
 MAX_RELOADS = 100
@@ -228,7 +227,25 @@ def serve(command, port, cwd, env):
         server.wait()
 
 
+@contextmanager
+def serve_otree(python, database_url, rounds=ROUNDS):
+    """Yield the address, the pid and the folder of the oTree that is installed beside `python`."""
+    # A clean environment: no SENTRY_DSN, error endpoint, AWS keys or proxy reaches the server.
+    env = {"PATH": str(Path(python).absolute().parent), "OTREE_PRODUCTION": "1"}
+    env["TABOO_ROUNDS"] = str(rounds)
+    if database_url:
+        env["DATABASE_URL"] = database_url
+    port = free_port()
+    with tempfile.TemporaryDirectory() as work:
+        shutil.copytree(Path(__file__).parent / "project", work, dirs_exist_ok=True)
+        Path(work, "_static").mkdir()
+        with serve(["otree", "prodserver", f"127.0.0.1:{port}"], port, work, env) as pid:
+            yield f"http://127.0.0.1:{port}", pid, work
+
+
 def main():
+    import sqlalchemy  # only oTree's Python has it, and the crowd benchmark imports this file
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=20)
     parser.add_argument("--think", type=float, default=0, help="mean seconds before each message")
@@ -241,28 +258,16 @@ def main():
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    # A clean environment: no SENTRY_DSN, error endpoint, AWS keys or proxy reaches the server.
-    env = {"PATH": str(Path(sys.executable).parent), "OTREE_PRODUCTION": "1"}
-    if database_url:
-        env["DATABASE_URL"] = database_url
-    port = free_port()
-    base = f"http://127.0.0.1:{port}"
-
-    with tempfile.TemporaryDirectory() as work:
-        shutil.copytree(Path(__file__).parent / "project", work, dirs_exist_ok=True)
-        Path(work, "_static").mkdir()
-        with serve(["otree", "prodserver", f"127.0.0.1:{port}"], port, work, env) as pid:
-            pids = {"server": pid}
-            if args.postgres_pid:
-                pids["postgres"] = args.postgres_pid
-            engine = sqlalchemy.create_engine(database_url or f"sqlite:///{work}/db.sqlite3")
-            count = "select count(*) from taboo_message"
-            asyncio.run(measure(base, pids, 2, 0, args.rate, args.timeout))  # warm-up
-            before = engine.scalar(count)
-            report = asyncio.run(
-                measure(base, pids, args.pairs, args.think, args.rate, args.timeout)
-            )
-            report["stored_messages"] = engine.scalar(count) - before
+    with serve_otree(sys.executable, database_url) as (base, pid, work):
+        pids = {"server": pid}
+        if args.postgres_pid:
+            pids["postgres"] = args.postgres_pid
+        engine = sqlalchemy.create_engine(database_url or f"sqlite:///{work}/db.sqlite3")
+        count = "select count(*) from taboo_message"
+        asyncio.run(measure(base, pids, 2, 0, args.rate, args.timeout))  # warm-up
+        before = engine.scalar(count)
+        report = asyncio.run(measure(base, pids, args.pairs, args.think, args.rate, args.timeout))
+        report["stored_messages"] = engine.scalar(count) - before
         if report["errors"]:
             log = Path(work, "server.log").read_text()
             report["server_errors"] = Counter(re.findall(r"^[\w.]+Error: .{0,60}", log, re.M))

@@ -1,5 +1,7 @@
 """A Taboo-style game in the cheapest form oTree offers: all rounds on one live page."""
 
+import os
+
 from otree.api import (
     BaseConstants,
     BaseGroup,
@@ -11,7 +13,7 @@ from otree.api import (
     models,
 )
 
-WORDS = ["apple", "river", "piano", "cloud"]
+WORDS = ["apple", "river", "piano", "cloud"] * (int(os.environ["TABOO_ROUNDS"]) // 4)
 
 
 class C(BaseConstants):
@@ -45,10 +47,12 @@ class Pairing(WaitPage):
 class Game(Page):
     @staticmethod
     def js_vars(player):
-        return {"seat": player.id_in_group}
+        return {"seat": player.id_in_group, "pair": player.group_id}
 
     @staticmethod
     def live_method(player, data):
+        if "hint" in data:
+            return {player.id_in_group: {"type": "hint", "text": data["hint"]}}
         group, seat = player.group, player.id_in_group
         turn, guessing = divmod(group.step, 2)
         describer = 1 + turn % 2
