@@ -27,7 +27,7 @@ def enrol(*, study: Study, recruiter_id: str = "") -> Participant:
     if recruiter_id:
         person.recruiter_id, person.fingerprint = recruiter_id, fingerprint(study, recruiter_id)
     sql.insert(person)
-    sql.insert(Consent(participant=person, version=study.consent_version))
+    sql.append(Consent(participant=person, version=study.consent_version))
     return person
 
 

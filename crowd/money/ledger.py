@@ -64,7 +64,7 @@ def account_of(assignment_id: int) -> Iterator[Account]:
         if changed := [name for name, old in before.items() if vars(assignment)[name] != old]:
             sql.update(assignment, *changed)
         if account.entries:
-            sql.insert(*account.entries)
+            sql.append(*account.entries)
         growth = assignment.claim - claim
         if growth > 0 and not account.spent:
             budget.reserve(study_id=assignment.study_id, claim=growth)

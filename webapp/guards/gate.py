@@ -12,8 +12,8 @@ from webapp.guards import limits
 from webapp.guards.bodies import check_body, check_fields
 from webapp.guards.rates import Buckets
 from webapp.guards.refusals import OverLimit
+from webapp.serving import STAFF_PATHS
 
-STAFF_PATHS = ("/console/", "/api/")
 TOO_FAST = "You are sending requests too quickly. Wait a few seconds, then reload this page."
 TOO_SLOW = "Your request took over {} seconds to arrive. Check your connection, then reload."
 TOO_LARGE = "That is more than the {:,} KB that one request may hold. Please shorten it."

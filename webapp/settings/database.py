@@ -2,17 +2,20 @@ from typing import Any
 
 from webapp.settings.environment import DATA_DIR, env
 
-HTTP_THREADS = 6
+# Each thread keeps one connection, and all threads belong to pools of these sizes.
+WORKER_PAGE_THREADS = 3
+STAFF_PAGE_THREADS = 4
 DATABASES: dict[str, Any]
 if env("DATABASE_URL", default=""):
     GAME_THREADS = 4
-    DATABASES = {"default": env.db("DATABASE_URL")}
+    DATABASES = {"default": env.db("DATABASE_URL", engine="crowd.postgres")}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"]["OPTIONS"] = {
-        "connect_timeout": 10,
-        "pool": {"min_size": 1, "max_size": HTTP_THREADS + GAME_THREADS + 2, "timeout": 10},
-        # The game repeats a few statements, so Postgres plans each of them once.
-        "server_side_binding": True,
-        "prepare_threshold": 2,
+        "connect_timeout": 5,
+        # A database host that vanishes sends no reset.
+        "keepalives_idle": 5,
+        "keepalives_interval": 2,
+        "tcp_user_timeout": 10_000,
         **DATABASES["default"].get("OPTIONS", {}),
     }
 else:
@@ -21,7 +24,6 @@ else:
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": DATA_DIR / "epithet.sqlite3",
-            "CONN_MAX_AGE": None,  # safe, since all threads belong to bounded pools
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "init_command": "PRAGMA journal_mode=WAL",
@@ -29,3 +31,5 @@ else:
             },
         }
     }
+DATABASES["default"]["CONN_MAX_AGE"] = None
+CELERY_DB_REUSE_MAX = 10_000  # or a worker connects anew for each task
