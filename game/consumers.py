@@ -1,92 +1,111 @@
 """The game's socket. It translates, and decides nothing."""
 
 import asyncio
-import json
+import logging
+import time
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Any
 
 from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from django.db import InterfaceError, OperationalError
+from pydantic import ValidationError
+from pydantic_core import to_json
 
+from crowd.threads import is_lock_timeout
 from crowd.views import COOKIE
 from game import moves, relay, services
+from game.frames import FRAMES_PER_SECOND, MESSAGES, Hint, Pace
+from game.metrics import TimedMove
+from game.models import Player
+from game.pulse import heart
 from game.rules.clues import check_clue
-from game.selectors import player_with
+from game.selectors import player_with, versions_at
 from game.snapshot import View
-from game.sweep import settle_soon
-from game.threads import in_thread
 
-MAX_FRAME_BYTES = 16_384
 UNKNOWN_PLAYER = 4401
+SERVICE_RESTART, TRY_AGAIN_LATER = 1012, 1013
 ALARM_SLACK_SECONDS = 0.005  # timers can ring a little early
+RETRY_SECONDS = 1
+OUTAGE = (OperationalError, InterfaceError)
+TOO_FAST = f"A socket is read {FRAMES_PER_SECOND} times a second at most. The rest must wait."
 
+logger = logging.getLogger(__name__)
 
-class Hint(BaseModel):
-    type: Literal["hint"]
-    text: moves.Typed
-
-
-Message = (
-    Hint
-    | moves.GiveClue
-    | moves.GuessHidden
-    | moves.Leave
-    | moves.MakeGuess
-    | moves.Next
-    | moves.ReportStory
-    | moves.Skip
-    | moves.Stay
-    | moves.Sync
-)
-MESSAGES: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+_consumers: set["GameConsumer"] = set()
+_errands: set[asyncio.Task[None]] = set()  # the loop itself keeps only weak references
 
 
 class GameConsumer(AsyncWebsocketConsumer):
-    channel_layer_alias = ""  # no subscription for each socket; `relay` has one for the process
-
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        self.view: View = {"version": -1}
-        self.player_id = 0
+        """Channels' own loop would add a task and a hop to its one database thread a frame."""
+        self.scope, self.base_send = scope, send
+        self.view: View = {"version": -1, "phase": ""}
+        self.player_id, self.viewed_at = 0, 0.0
+        self.pace, self.was_too_fast = Pace(), False
+        self.moving, self.is_open, self.will_return = asyncio.Lock(), True, False
         self.alarm: asyncio.TimerHandle | None = None
         self.address = relay.register(self.push)
+        _consumers.add(self)
         try:
-            await super().__call__(scope, receive, send)
+            with suppress(StopConsumer):
+                while True:
+                    message = await receive()
+                    await getattr(self, get_handler_name(message))(message)
         finally:  # also after an error, so that nobody is paired with a dead socket
+            self.is_open = False
+            _consumers.discard(self)
             relay.unregister(self.address)
             self.set_alarm(None)
-            if self.player_id and self.view.get("phase") != "finished":
-                gone = in_thread(
-                    services.disconnect, player_id=self.player_id, address=self.address
-                )
-                await relay.deliver(await gone)
-
-    async def dispatch(self, message: Any) -> None:
-        # Channels would first queue on its one database thread; `in_thread` tidies up instead.
-        await getattr(self, get_handler_name(message))(message)
+            if self.player_id and self.view["phase"] != Player.Phase.FINISHED:
+                await self.sign_off()
 
     async def connect(self) -> None:
         await self.accept()
-        self.player_id = await in_thread(player_with, self.scope["cookies"].get(COOKIE, ""))
+        await self.serve(self.sign_on)
+
+    def sign_on(self) -> services.Outcome | None:
+        self.player_id = player_with(self.scope["cookies"].get(COOKIE, ""))
         if not self.player_id:
-            await self.close(UNKNOWN_PLAYER)
-            return
-        await self.tell(
-            await in_thread(services.connect, player_id=self.player_id, address=self.address)
-        )
+            return None
+        return services.connect(player_id=self.player_id, address=self.address)
+
+    async def websocket_disconnect(self, message: Any) -> None:
+        self.will_return |= message.get("code") == SERVICE_RESTART
+        raise StopConsumer
+
+    async def sign_off(self) -> None:
+        """After a fault of the server's, the partner is not told of one who is soon back."""
+        if self.will_return or not await _disconnect(self.player_id, self.address):
+            _run_errand(_disconnect_later(self.player_id, self.address))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if not self.player_id:
+        await self.keep_pace()
+        if not (self.player_id and self.is_open):
             return
         try:
             message = MESSAGES.validate_json(text_data or "")
         except ValidationError as error:
             await self.push({"type": "bad_message", "message": error.errors()[0]["msg"]})
             return
-        if isinstance(message, Hint):
-            await self.hint(message.text)
-        else:
-            await self.tell(await in_thread(services.play, player_id=self.player_id, move=message))
+        with TimedMove(message.type) as timed:
+            if isinstance(message, Hint):
+                await self.hint(message.text)
+            elif isinstance(message, moves.Sync) and not heart.has_stopped:
+                await self.repeat_view(message)
+            else:
+                timed.outcome = await self.play(message)
+
+    async def keep_pace(self) -> None:
+        delay = self.pace.delay()
+        if delay and not self.was_too_fast:
+            self.was_too_fast = True
+            await self.push({"type": "too_fast", "message": TOO_FAST})
+        if delay:
+            await asyncio.sleep(delay)
 
     async def hint(self, text: str) -> None:
         """Judged on what this player can already see, so a hint needs no database."""
@@ -97,22 +116,112 @@ class GameConsumer(AsyncWebsocketConsumer):
             hint = {"reason": verdict.reason, "message": verdict.message, "shared": verdict.shared}
             await self.push({"type": "hint", "text": text, **hint})
 
-    async def tell(self, outcome: services.Outcome) -> None:
+    async def repeat_view(self, sync: moves.Sync) -> None:
+        """Nor does a sync, since `catch_up` keeps the view fresh."""
+        view = self.view
+        if view["seconds_left"] is not None:
+            view = view | {"seconds_left": view["seconds_left"] + self.viewed_at - time.monotonic()}
+        await self.transmit({"type": "view", "view": view, "ref": sync.ref, "refusal": None})
+
+    async def play(self, move: moves.Move) -> str:
+        play = partial(services.play, player_id=self.player_id, move=move, address=self.address)
+        return await self.serve(play)
+
+    async def serve(self, call: Callable[[], services.Outcome | None]) -> str:
+        """Calls take turns, so that an alarm cannot overtake a move that came in time."""
+        async with self.moving:
+            while self.is_open:
+                try:
+                    return await self.tell(await heart.run(call))
+                except OUTAGE as error:
+                    if is_lock_timeout(error):
+                        await self.wait_for_lock()
+                    else:
+                        await self.send_away(error)
+        return "failed"
+
+    async def tell(self, outcome: services.Outcome | None) -> str:
+        if outcome is None:
+            await self.hang_up(UNKNOWN_PLAYER)
+            return "refused"
         await self.push(outcome.reply)
         await relay.deliver(outcome.notices)
+        return "refused" if outcome.reply.get("refusal") else "ok"
+
+    async def wait_for_lock(self) -> None:
+        await self.transmit({"type": "busy"})  # which also finds out whether the page has gone
+        await asyncio.sleep(RETRY_SECONDS / 2)
+
+    async def send_away(self, error: Exception) -> None:
+        """The page repeats its move when it is back, perhaps through another process."""
+        logger.warning("A move must wait for the database: %s", error)
+        self.will_return = True
+        await self.transmit({"type": "unavailable"})
+        await self.hang_up(TRY_AGAIN_LATER)
+
+    async def hang_up(self, code: int) -> None:
+        if self.is_open:
+            self.is_open = False
+            with suppress(OSError):
+                await self.close(code)
 
     async def push(self, frame: View) -> None:
         if "view" in frame and frame["view"]["version"] >= self.view["version"]:
-            self.view = frame["view"]
+            self.view, self.viewed_at = frame["view"], time.monotonic()
             self.set_alarm(self.view["seconds_left"])
-        with suppress(OSError):  # the client has gone; `disconnect` follows
-            await self.send(json.dumps(frame))
+        await self.transmit(frame)
+        if frame["type"] == "replaced":
+            await self.hang_up(1000)
+
+    async def transmit(self, frame: View) -> None:
+        try:
+            if self.is_open:
+                await self.base_send({"type": "websocket.send", "text": to_json(frame).decode()})
+        except OSError:  # the client has gone; `websocket_disconnect` follows
+            self.is_open = False
 
     def set_alarm(self, seconds: float | None) -> None:
-        """Ends a wait on time. The sweep would too, but up to a second later."""
+        """Ends a wait on time. The sweep is for those whose socket has gone."""
         if self.alarm:
             self.alarm.cancel()
-        if seconds and seconds > 0:
-            self.alarm = asyncio.get_running_loop().call_later(
-                seconds + ALARM_SLACK_SECONDS, settle_soon, self.player_id
-            )
+        if seconds is not None and self.is_open:
+            delay = seconds + ALARM_SLACK_SECONDS if seconds > 0 else RETRY_SECONDS
+            self.alarm = asyncio.get_running_loop().call_later(delay, self.refresh)
+
+    def refresh(self) -> None:
+        _run_errand(self.play(moves.Sync()))
+
+
+async def catch_up() -> None:
+    """Make good, with one query, all notices that this process's sockets have missed."""
+    phases = (Player.Phase.WAITING, Player.Phase.PLAYING)
+    views = {own: own.view for own in _consumers if own.view["phase"] in phases}
+    versions = await heart.run(versions_at, relay.PROCESS if views else None)
+    for own, view in views.items():
+        is_unchanged = own.view is view and not own.moving.locked()
+        if is_unchanged and versions.get(own.address) != view["version"]:
+            own.refresh()
+            await asyncio.sleep(0.001)  # leaves room for moves, when an outage has dated them all
+
+
+async def _disconnect(player_id: int, address: str) -> bool:
+    try:
+        await relay.deliver(
+            await heart.run(services.disconnect, player_id=player_id, address=address)
+        )
+    except OUTAGE:
+        return False
+    return True
+
+
+async def _disconnect_later(player_id: int, address: str) -> None:
+    while True:
+        is_serving = not heart.has_stopped
+        await asyncio.sleep(services.SLACK.total_seconds())
+        if is_serving and await _disconnect(player_id, address):
+            return
+
+
+def _run_errand(errand: Coroutine[Any, Any, Any]) -> None:
+    _errands.add(task := asyncio.create_task(errand))
+    task.add_done_callback(_errands.discard)

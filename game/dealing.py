@@ -17,6 +17,8 @@ from stories.models import Story, random_rank
 from stories.selectors import story_row
 from stories.services import change_story
 
+OFF_THE_TABLE = dict(table_id=None, guesser_id=None, answer="", is_check=False, story_hidden=False)  # noqa: C408
+
 rng = random.SystemRandom()
 
 
@@ -74,9 +76,9 @@ def leave_table(sitting: Sitting, player: Player) -> None:
     if partner:
         partner.partner_id, partner.notice = None, Player.Notice.PARTNER_LEFT
     else:
-        Round.objects.filter(table=player.table_id).update(
-            table=None, guesser=None, answer="", is_check=False, story_hidden=False
-        )
+        for round in rounds:
+            vars(round).update(OFF_THE_TABLE)
+            sql.update(round, *OFF_THE_TABLE)
         [story] = story_row(rounds[0].story_id, lock=True)
         sitting.tally_change.update(recount(story))
     player.table_id = player.story_id = player.partner_id = player.deadline = None
@@ -115,7 +117,7 @@ def _deal_clues(sitting: Sitting, player: Player, first: Round | None, kind: str
 def _seat(sitting: Sitting, players: Sequence[Player], story_id: int) -> Table:
     table = Table(story_id=story_id)
     sql.insert(table)
-    sql.insert(*(Seat(player_id=p.pk, story_id=story_id, table_id=table.pk) for p in players))
+    sql.append(*(Seat(player_id=p.pk, story_id=story_id, table_id=table.pk) for p in players))
     sitting.tables[table.pk] = []
     for player, other in zip(players, reversed(players), strict=True):
         player.phase, player.deadline = Player.Phase.PLAYING, None

@@ -1,9 +1,11 @@
 """Moves players along: from a table to the lobby, and from there to a partner or solo work."""
 
+from collections import Counter
+
 from game import queues, waiting
 from game.dealing import deal_control, deal_new_rounds, deal_stored_clues, leave_table, rng
 from game.models import Player
-from game.sitting import Sitting
+from game.sitting import SLACK, Sitting
 
 Phase = Player.Phase
 
@@ -37,7 +39,10 @@ def enter_lobby(sitting: Sitting, player: Player, *, wait: bool = True) -> None:
 
 
 def _is_overdue(sitting: Sitting, player: Player) -> bool:
-    return player.deadline is not None and player.deadline <= sitting.now
+    if player.deadline is None:
+        return False
+    may_be_moving = player.phase == Phase.PLAYING and player is not sitting.heard_from
+    return player.deadline <= (sitting.now - SLACK if may_be_moving else sitting.now)
 
 
 def _time_out(sitting: Sitting, player: Player) -> None:
@@ -103,11 +108,16 @@ def _deal_check(sitting: Sitting, player: Player) -> bool:
 
 
 def _pair_up(sitting: Sitting, player: Player) -> bool:
-    other = queues.lock_waiting_player.first(player.study_id, *sitting.players)
+    met = Counter(player.partners)
+    too_often = [pk for pk in met if met[pk] >= sitting.study.pairings_per_pair]
+    other = queues.lock_waiting_player.first(player.study_id, *sitting.players, *too_often)
     if other is None:
         return False
     sitting.admit(other)
-    return deal_new_rounds(sitting, [player, other])
+    if not deal_new_rounds(sitting, [player, other]):
+        return False
+    player.partners, other.partners = [*player.partners, other.pk], [*other.partners, player.pk]
+    return True
 
 
 def _worth_waiting(sitting: Sitting, player: Player) -> bool:

@@ -16,6 +16,7 @@ WANTS_GUESS = (
 )
 # Nothing more is awaited for now. A later flag, or a reviewer, can still change the outcome.
 DECIDED = ~Q(clue="") & Q(table=None, stored=False) & (Q(doubt="") | Q(held=True))
+IN_GAME = Q(phase__in=["waiting", "playing"])  # the phases with a deadline
 KNOWN_ANSWER = Q(right__gte=2, wrong=0, held=False, doubt="")
 
 
@@ -60,13 +61,14 @@ class Player(models.Model):
     notice = models.CharField(max_length=12, choices=Notice, blank=True)
     address = models.CharField(max_length=100, blank=True)  # of the open socket, if there is one
     version = models.PositiveIntegerField(default=0)  # lets a client drop a view that came late
-    deadline = models.DateTimeField(null=True, db_index=True)
+    deadline = models.DateTimeField(null=True)  # with an index, each move would write to all five
     name_seed = models.IntegerField(default=random_rank)
     trust = models.CharField(max_length=7, choices=Trust, blank=True)
 
     partner = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="+", db_index=False)
     story = models.ForeignKey(Story, models.PROTECT, null=True, related_name="+", db_index=False)
+    partners = models.JSONField(default=list)  # an id for each time that it was paired
     ready = models.BooleanField(default=False)  # has asked for the next story
     blocked = models.BooleanField(default=False)  # can only wait for the partner
 
@@ -91,7 +93,10 @@ class Player(models.Model):
     unbooked_wait = models.FloatField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["study", "phase"], name="players_by_phase")]
+        indexes = [
+            models.Index(fields=["study", "phase"], name="players_by_phase"),
+            models.Index(fields=["phase"], condition=IN_GAME, name="players_in_game"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(phase="playing", table__isnull=False, story__isnull=False)

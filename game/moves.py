@@ -72,7 +72,7 @@ class GiveClue(Move):
         if round.table_id:
             kept = round.refused_clues.values_list("text", flat=True)
             if self.text not in kept and len(kept) < REFUSED_CLUES_KEPT:
-                sql.insert(RefusedClue(round=round, text=self.text, reason=verdict.reason))
+                sql.append(RefusedClue(round=round, text=self.text, reason=verdict.reason))
         raise Refused(verdict.message, reason=verdict.reason)
 
 
@@ -112,7 +112,7 @@ class MakeGuess(Move):
         correct = self.name == round.target
         guess = Guess(round_id=round.pk, guesser_id=player.pk, name=self.name, correct=correct)
         guess.mode, guess.made_at, guess.void = _guess_mode(round), sitting.now, player.is_barred
-        sql.insert(guess)
+        sql.append(guess)
         round.answer = self.name
         if not (round.is_check or guess.void):
             round.right += correct
@@ -138,7 +138,7 @@ class GuessHidden(Move):
         correct = self.name == round.target
         round.story_hidden = False
         round.solved_once = correct and not round.hidden_guesses.exists()
-        sql.insert(HiddenGuess(round=round, guesser=player, name=self.name, correct=correct))
+        sql.append(HiddenGuess(round=round, guesser=player, name=self.name, correct=correct))
         _record(sitting, round, "story_hidden", "solved_once")
         if not sitting.has_work(player):  # a second opinion, for which nobody reads the story
             leave_table(sitting, player)
@@ -191,7 +191,7 @@ class ReportStory(Move):
         if player.reports >= REPORTS_PER_GAME:
             raise Refused("You cannot report more stories, but you can leave.", reason="no_reports")
         player.reports += 1
-        sql.insert(Report(story_id=player.story_id, player_id=player.pk, reason=self.reason))
+        sql.append(Report(story_id=player.story_id, player_id=player.pk, reason=self.reason))
         if Story.objects.filter(pk=player.story_id, status=Story.Status.ACTIVE).exists():
             set_story_status(story_id=player.story_id, status=Story.Status.REPORTED)
         for seated in sitting.players.values():

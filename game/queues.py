@@ -9,7 +9,7 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from crowd.models import Study
 from crowd.sql import Prepared
-from game.models import KNOWN_ANSWER, Player, Round, Seat
+from game.models import IN_GAME, KNOWN_ANSWER, Player, Round, Seat
 from game.rules.targets import ROUNDS_PER_SET, UNREAD
 from stories.models import Story
 from stories.selectors import tally_of
@@ -116,9 +116,7 @@ def _stored_clues(study: int) -> QuerySet[Round]:
 
 
 def in_game(study: int) -> QuerySet[Player]:
-    """Only phases with a deadline, which also clears away the players of a killed process."""
-    phases = [Player.Phase.WAITING, Player.Phase.PLAYING]
-    return Player.objects.filter(study=study, phase__in=phases).exclude(address="")
+    return Player.objects.filter(IN_GAME, study=study).exclude(address="")
 
 
 def unlocked(rows: QuerySet[Row]) -> QuerySet[Row]:

@@ -1,6 +1,6 @@
 """Carries frames to sockets: directly within a process, through the channel layer beyond it.
 
-Frames are only hints. One that is lost is made good by the client's next `sync`.
+Frames are only hints. One that is lost is made good within a second by `consumers.catch_up`.
 """
 
 import asyncio
@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 
 from channels.layers import get_channel_layer
 
+from crowd.models import Pulse
 from game.services import Notices
 from game.snapshot import View
 
@@ -19,12 +20,12 @@ SEND_SECONDS = 2
 
 Receiver = Callable[[View], Awaitable[None]]
 
-_process = f"web.{secrets.token_hex(8)}"
+PROCESS = f"{Pulse.WEB}{secrets.token_hex(8)}"
 _sockets: dict[str, Receiver] = {}
 
 
 def register(receiver: Receiver) -> str:
-    address = f"{_process}/{secrets.token_hex(8)}"
+    address = f"{PROCESS}/{secrets.token_hex(8)}"
     _sockets[address] = receiver
     return address
 
@@ -46,7 +47,7 @@ async def _send(address: str, frame: View) -> None:
     process = address.partition("/")[0]
     if receiver := _sockets.get(address):
         await receiver(frame)
-    elif process != _process and (layer := get_channel_layer()):
+    elif process != PROCESS and (layer := get_channel_layer()):
         await layer.send(process, {"address": address, "frame": frame})
 
 
@@ -55,7 +56,7 @@ async def listen() -> None:
     layer = get_channel_layer()
     while layer:
         try:
-            message = await layer.receive(_process)
+            message = await layer.receive(PROCESS)
         except Exception as error:
             logger.warning("Cannot listen to the channel layer: %r", error)
             await layer.flush()  # or it would take the failed subscription for a live one

@@ -4,7 +4,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from crowd.models import Study
 from crowd.sql import Prepared
-from game.models import Guess, HiddenGuess, Player, Round
+from game.models import IN_GAME, Guess, HiddenGuess, Player, Round
 
 
 @Prepared
@@ -21,6 +21,18 @@ def player_with(token: str) -> int:
 @Prepared
 def _holder(token: str) -> QuerySet[Player, tuple[int]]:
     return Player.objects.filter(participant__token=token).values_list("pk")
+
+
+def versions_at(process: str | None) -> dict[str, int]:
+    """What the view of each of its sockets that is in a game should say, by address."""
+    rows = _versions(process=process) if process else []
+    return {address: max(own, partner or 0) for address, own, partner in rows}
+
+
+@Prepared
+def _versions(*, process: str) -> QuerySet[Player, tuple[str, int, int | None]]:
+    players = Player.objects.filter(IN_GAME, address__startswith=f"{process}/")
+    return players.values_list("address", "version", "partner__version")
 
 
 def guess_accuracy(study: Study) -> dict[str, dict[str, int]]:

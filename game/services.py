@@ -4,20 +4,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db import IntegrityError
+from django.db.models import Q
 from django.utils import timezone
 
 from crowd import sql
 from crowd.errors import Refused
 from crowd.models import Assignment
+from crowd.uptime import is_outage, web_pulses
 from game.lobby import advance
-from game.models import Player
+from game.models import IN_GAME, Player
 from game.moves import Leave, Move
 from game.pay import keep_accounts
 from game.selectors import player_of
-from game.sitting import Sitting, sitting_of
+from game.sitting import SLACK, Sitting, sitting_of
 from game.snapshot import View, view_of
 
 Notices = list[tuple[str, View]]  # a socket's address, and the frame for it
+REPLACED = {"type": "replaced"}
 
 
 @dataclass
@@ -42,15 +45,19 @@ def join_game(*, assignment: Assignment) -> Player:
     return player
 
 
-def play(*, player_id: int, move: Move) -> Outcome:
+def play(*, player_id: int, move: Move, address: str = "") -> Outcome:
     refusal = None
     with sitting_of(player_id) as sitting:
+        sitting.heard_from = sitting.actor
+        sitting.actor.address = sitting.actor.address or address  # if it was taken for gone
         try:
             move.make(sitting, sitting.actor)
         except Refused as refused:  # caught inside the transaction, which keeps the refused clue
             refusal = {"reason": refused.reason, "message": str(refused)}
         outcome = _conclude(sitting)
     outcome.reply |= {"ref": move.ref, "refusal": refusal}
+    if address not in ("", sitting.actor.address):  # the first notice was lost
+        outcome.notices.append((address, REPLACED))
     return outcome
 
 
@@ -60,7 +67,7 @@ def connect(*, player_id: int, address: str) -> Outcome:
         older, sitting.actor.address = sitting.actor.address, address
         outcome = _conclude(sitting)
     if older:
-        outcome.notices.append((older, {"type": "replaced"}))
+        outcome.notices.append((older, REPLACED))
     return outcome
 
 
@@ -72,13 +79,18 @@ def disconnect(*, player_id: int, address: str) -> Notices:
 
 
 def dismiss(*, player_id: int) -> None:
-    """End a game from outside. The pages find out with their next move or `sync`."""
+    """End a game from outside. Open sockets catch up by themselves."""
     if player_of.first(player_id):
         play(player_id=player_id, move=Leave())
 
 
 def overdue_players() -> list[int]:
-    return list(Player.objects.filter(deadline__lte=timezone.now()).values_list("pk", flat=True))
+    """Nobody's time runs out while no web process is serving."""
+    now = timezone.now()
+    if is_outage(web_pulses()):
+        return []
+    is_due = Q(deadline__lte=now - SLACK) | Q(deadline__lte=now, phase=Player.Phase.WAITING)
+    return list(Player.objects.filter(IN_GAME, is_due).values_list("pk", flat=True))
 
 
 def enforce_deadline(*, player_id: int) -> Notices:

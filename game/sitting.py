@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Subquery
 from django.utils import timezone
 
 from crowd import sql
@@ -18,6 +18,10 @@ from game.rules.scoring import story_points
 from stories.models import Story
 from stories.selectors import story_row
 from stories.services import add_to_tally
+
+# A move that was sent in time may still be on its way. So only a player's own socket, which takes
+# calls in turn, ends their time at a table on the dot; all else waits this much longer.
+SLACK = timedelta(seconds=10)
 
 
 @lru_cache(maxsize=4096)
@@ -33,20 +37,22 @@ def _lock_pair(player: int) -> QuerySet[Player]:
 
 
 @sql.Prepared
-def _rounds_at(table: int) -> QuerySet[Round]:
-    return Round.objects.filter(table=table).order_by("pk")
+def _rounds_before(player: int) -> QuerySet[Round]:
+    table = Player.objects.filter(pk=player).values("table")
+    return Round.objects.filter(table=Subquery(table)).order_by("pk")
 
 
 class Sitting:
     """Changes to its players are made in memory and saved when it ends; all else at once."""
 
-    def __init__(self, actor: Player, players: list[Player]) -> None:
+    def __init__(self, actor: Player, players: list[Player], rounds: list[Round]) -> None:
         self.actor = actor
         self.study = recent_study(pk=actor.study_id)
         self.now = timezone.now()
         self.players: dict[int, Player] = {}
-        self.tables: dict[int, list[Round]] = {}
+        self.tables: dict[int, list[Round]] = {actor.table_id: rounds} if actor.table_id else {}
         self.tally_change: Counter[str] = Counter()
+        self.heard_from: Player | None = None
         self.going_alone: Player | None = None
         self.changed = False
         self.as_loaded: dict[int, dict[str, object]] = {}
@@ -71,8 +77,6 @@ class Sitting:
         if player.table_id is None:
             practising = player.phase == Player.Phase.PRACTICE
             return practice.practice_rounds(player) if practising else []
-        if player.table_id not in self.tables:
-            self.tables[player.table_id] = _rounds_at(player.table_id)
         return self.tables[player.table_id]
 
     def has_work(self, player: Player) -> bool:
@@ -111,9 +115,9 @@ class Sitting:
 def sitting_of(player_id: int) -> Iterator[Sitting]:
     while True:
         with transaction.atomic():
-            players = _lock_pair(player_id)
+            players, rounds = sql.together(_lock_pair.ask(player_id), _rounds_before.ask(player_id))
             [actor] = [player for player in players if player.pk == player_id]
             # Paired while we waited for the lock: start again, to lock both rows in order.
             if actor.partner_id in (None, *(player.pk for player in players)):
-                yield Sitting(actor, players)
+                yield Sitting(actor, players, rounds)
                 return

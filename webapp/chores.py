@@ -12,6 +12,8 @@ from django.db import close_old_connections
 from django.urls import reverse
 
 from game import practice, relay
+from game.consumers import OUTAGE, catch_up
+from game.pulse import BEAT_SECONDS, heart
 from game.rules.clues import check_clue
 from game.threads import in_thread
 from modelserver.jobs import runner
@@ -24,7 +26,8 @@ logger = logging.getLogger(__name__)
 async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     await receive()
     _warm_up()
-    chores = [relay.listen()]
+    heart.is_started = True
+    chores = [relay.listen(), _repeat(catch_up, seconds=BEAT_SECONDS)]
     if "sweep" in settings.SERVER_CHORES:
         chores.append(_repeat(run_sweep, seconds=0.5))
     duties = SERVER_SCHEDULE | (SCHEDULE if "sweep" in settings.SERVER_CHORES else {})
@@ -55,6 +58,8 @@ async def _repeat(chore: Callable[[], Awaitable[None]], *, seconds: float) -> No
     while True:
         try:
             await chore()
+        except OUTAGE as error:
+            logger.warning("A chore must wait for the database: %s", error)
         except Exception:
             logger.exception("A chore failed, and will be tried again")
         await asyncio.sleep(seconds)

@@ -87,6 +87,9 @@ class Study(PaySettings):
     max_story_words = whole_number(2, 0, 50, "How many of the story's words a clue may use.")
     stories_per_game = whole_number(5, 1, 100, "The length of one person's game.")
     skips_per_game = whole_number(2, 0, 100, "How many targets a player may skip.")
+    pairings_per_pair = whole_number(
+        2, 1, 100, "How often the lobby may put the same two people together."
+    )
     recheck_share = number(
         0.1, 0, 1, "The share of expressions, from 0 to 1, that a stranger guesses again."
     )

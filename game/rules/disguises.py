@@ -48,7 +48,7 @@ def contains_name(clue: str, names: tuple[str, ...], story_words: frozenset[str]
     return _has_bare_possessive(clue, names)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _spellings(names: tuple[str, ...]) -> dict[str, _Kind]:
     split_names = list(filter(None, map(folded_words, names)))
     spellings: dict[str, _Kind] = {}

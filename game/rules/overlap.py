@@ -15,7 +15,7 @@ class StoryWords(NamedTuple):
     lone_letters: frozenset[str]  # the B of "got a B"
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def story_words(story: str, names: tuple[str, ...]) -> StoryWords:
     tokens = tokenise(story)
     # The name Mark does not make "marks" a story word.

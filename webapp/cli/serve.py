@@ -24,7 +24,7 @@ def serve(
     from django.db import connection
 
     with database():
-        from game.consumers import MAX_FRAME_BYTES
+        from game.frames import MAX_FRAME_BYTES
         from webapp.demo import open_demo
         from webapp.guards.exposure import require_safe_to_serve
 

@@ -23,7 +23,10 @@ GROUPS = {
         *("qualification", "answer_days", "retention_days"),
     ],
     "Writing": ["target_stories", "stories_per_writer", "min_words", "max_words"],
-    "Game": ["expressions_per_story", "max_story_words", "stories_per_game", "skips_per_game"],
+    "Game": [
+        *("expressions_per_story", "max_story_words", "stories_per_game", "skips_per_game"),
+        "pairings_per_pair",
+    ],
     "Waiting": [
         *("lobby_seconds", "patience_seconds", "wait_share"),
         *("turn_seconds", "absence_seconds", "backlog_limit"),

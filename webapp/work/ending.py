@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from crowd.assignments import end_assignment
 from crowd.models import Assignment, Participant, Role, Study, Submission
+from crowd.uptime import has_served_since
 from game.models import Player
 from game.selectors import player_of
 from game.services import dismiss
@@ -42,11 +43,13 @@ def end_what_is_over(study: Study) -> None:
     in_game = Q(player__phase__in=[Player.Phase.WAITING, Player.Phase.PLAYING])
     for assignment in at_work.filter(player__phase=Player.Phase.FINISHED):
         conclude(assignment)
-    for status, is_over in [
+    endings = [
         (Status.STOPPED, Q(participant__standing=Standing.EXCLUDED)),
         (Status.LEFT, Q(submission__in=[Submission.RETURNED, Submission.REJECTED])),
-        (Status.ABSENT, Q(seen_at__lt=gone, posting__isnull=False) & ~in_game),
-    ]:
+    ]
+    if has_served_since(gone):
+        endings.append((Status.ABSENT, Q(seen_at__lt=gone, posting__isnull=False) & ~in_game))
+    for status, is_over in endings:
         for assignment in at_work.filter(is_over):
             cut_short(assignment, status)
 

@@ -1,7 +1,8 @@
 // A socket that reconnects, and repeats each move until the server has answered it.
 const SYNC_WAITING_MS = 3000;
-const SYNC_BUSY_MS = 10000;
-const SILENCE_MS = 8000;
+const SYNC_BUSY_MS = 6000;
+const SILENCE_MS = 5000;
+const FAILURES_UNTIL_DOWN = 3;
 const UNKNOWN_PLAYER = 4401;
 
 export function openSocket({ onFrame, onStatus, isWaiting }) {
@@ -11,6 +12,7 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
   let heardAt = 0;
   let nextRef = 1;
   let failures = 0;
+  let gaveUpOnLine = false;
 
   function connect() {
     socket = new WebSocket(url);
@@ -19,7 +21,20 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
     socket.onclose = ({ code }) => (code === UNKNOWN_PLAYER ? location.reload() : reconnect());
     socket.onmessage = ({ data }) => {
       const frame = JSON.parse(data);
-      if (frame.type === "replaced") return hangUp("replaced");
+      if (frame.type === "replaced") {
+        // A line that this page gave up on can reach the server late, and pass for another tab.
+        if (!gaveUpOnLine) return hangUp("replaced");
+        gaveUpOnLine = false;
+        return reconnect();
+      }
+      if (frame.type === "unavailable") {
+        failures = FAILURES_UNTIL_DOWN;
+        return reconnect();
+      }
+      if (frame.type === "busy") {
+        askedAt = Date.now();
+        return onStatus("busy");
+      }
       const move = unanswered.get(frame.ref);
       unanswered.delete(frame.ref);
       heardAt = Date.now();
@@ -38,8 +53,8 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
   }
 
   function reconnect() {
-    hangUp(++failures > 3 ? "down" : "reconnecting");
-    setTimeout(connect, Math.min(250 * 2 ** failures, 3000) * (0.5 + Math.random()));
+    hangUp(++failures > FAILURES_UNTIL_DOWN ? "down" : "reconnecting");
+    setTimeout(connect, Math.min(250 * 2 ** failures, 2000) * (0.5 + Math.random()));
   }
 
   function transmit(message) {
@@ -50,7 +65,9 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
   setInterval(() => {
     const quietFor = Date.now() - heardAt;
     if (askedAt) {
-      if (Date.now() - askedAt > SILENCE_MS) reconnect();
+      if (Date.now() - askedAt <= SILENCE_MS) return;
+      gaveUpOnLine = true;
+      reconnect();
     } else if (socket.readyState === WebSocket.OPEN) {
       if (quietFor < (isWaiting() ? SYNC_WAITING_MS : SYNC_BUSY_MS)) return;
       askedAt = Date.now();

@@ -2,6 +2,7 @@
 export const CONNECTION = {
   online: "",
   reconnecting: "Reconnecting… Your place and what you typed are safe.",
+  busy: "The server is slow just now. Your move is on its way.",
   down: "We cannot reach the game. Your place is kept, and we are still trying.",
   replaced: "The game is now open in another tab. Reload this page to play here.",
 };

@@ -1,0 +1,24 @@
+import logging
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+RETRY_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+class ExplainOutage(MiddlewareMixin):
+    """A database that is away is no fault in the page, and every form is safe to send again."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, OperationalError | InterfaceError):
+            return None
+        logger.warning("A page must wait for the database: %s", error)
+        headers = {"Retry-After": str(RETRY_SECONDS), "Cache-Control": "no-store"}
+        if request.path.startswith("/api/"):
+            detail = "The database does not answer. Try again in a moment."
+            return JsonResponse({"detail": detail}, status=503, headers=headers)
+        return HttpResponse(render_to_string("503.html"), status=503, headers=headers)
