@@ -9,13 +9,15 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
 import psycopg
 
 from webapp.rehearsal.server import free_port
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def find_program(name):
@@ -58,7 +60,9 @@ def running(command, *, port=None, stop=signal.SIGTERM, **options):
 @dataclass
 class Postgres:
     port: int
-    pid: int
+    pid: int = 0
+    command: list = field(default_factory=list)
+    options: dict = field(default_factory=dict)
 
     def url(self, database):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
@@ -76,25 +80,36 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server():
+def postgres_cluster():
+    """A new cluster, with the command and the options that start its server."""
     programs, port = Path(find_program("initdb")).resolve().parent, free_port()
     with tempfile.TemporaryDirectory() as folder:
-        quiet = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        options = {"cwd": folder}
         if os.geteuid() == 0:  # Postgres refuses to run as root
-            quiet["user"] = pwd.getpwnam("nobody").pw_uid
-            shutil.chown(folder, quiet["user"])
+            options["user"] = pwd.getpwnam("nobody").pw_uid
+            shutil.chown(folder, options["user"])
         create = [programs / "initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N", folder]
-        subprocess.run(create, check=True, **quiet)
+        subprocess.run(create, check=True, **options, **QUIET)
         serve = [programs / "postgres", "-D", folder, "-k", folder, "-h", "127.0.0.1", "-p", port]
-        with running(serve, port=port, stop=signal.SIGINT, **quiet) as process:
-            server = Postgres(port, process.pid)
+        yield Postgres(port, command=serve, options=options)
+
+
+@contextmanager
+def postgres_server():
+    with postgres_cluster() as server:
+        options = {"port": server.port, "stop": signal.SIGINT, **server.options, **QUIET}
+        with running(server.command, **options) as process:
+            server.pid = process.pid
             wait_until(server.is_ready)
             yield server
+
+
+def redis_command(port):
+    return ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
 
 
 @contextmanager
 def redis_server(port=None):
     port = port or free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
-    with running(command, port=port, stdout=subprocess.DEVNULL):
+    with running(redis_command(port), port=port, stdout=subprocess.DEVNULL):
         yield f"redis://127.0.0.1:{port}/0"

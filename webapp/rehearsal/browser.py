@@ -13,7 +13,6 @@ from yarl import URL
 from crowd.qualification import right_answers
 from crowd.views import COOKIE
 
-OUTAGE_SECONDS = 60
 ANSWER_SECONDS = 30
 HIDDEN_INPUT = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
 
@@ -24,21 +23,24 @@ class BotError(Exception):
     """The server did something that a worker would have seen as a fault."""
 
 
-async def through_outage(attempt: Callable[[], Awaitable[Returned]]) -> Returned:
-    give_up_at = time.monotonic() + OUTAGE_SECONDS
+async def through_outage(attempt: Callable[[], Awaitable[Returned]], patience: int) -> Returned:
+    give_up_at = time.monotonic() + patience
     while True:
         try:
             return await attempt()
         except (aiohttp.ClientError, ConnectionError, TimeoutError) as error:
             if time.monotonic() > give_up_at:
-                raise BotError(f"no answer for a minute ({error!r})") from error
+                raise BotError(f"no answer for {patience} seconds ({error!r})") from error
             await asyncio.sleep(0.5)
 
 
 class Browser:
+    patience = 60  # the seconds of an outage after which it gives up
+
     def __init__(self, study_url: str, on_fault: Callable[[Exception], None]) -> None:
         self.study_url = URL(study_url)
         self.on_fault = on_fault
+        self.on_page: Callable[[str], None] = lambda text: None
         self.url, self.page, self.was_refused = self.study_url, "", False
         self.http = aiohttp.ClientSession(
             cookie_jar=aiohttp.CookieJar(unsafe=True),  # "unsafe" admits cookies from 127.0.0.1
@@ -114,6 +116,7 @@ class Browser:
                     raise ConnectionError(f"status {response.status}")
                 if response.status not in (200, refusal):
                     raise BotError(f"{method} {page} gave status {response.status}")
-                return response.url, await response.text(), response.status
+                self.on_page(text := await response.text())
+                return response.url, text, response.status
 
-        return await through_outage(attempt)
+        return await through_outage(attempt, self.patience)

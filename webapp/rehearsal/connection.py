@@ -12,7 +12,7 @@ from typing import Any
 from aiohttp import ClientError, ClientWebSocketResponse, WSCloseCode, WSMsgType
 
 from game.snapshot import View
-from webapp.rehearsal.browser import OUTAGE_SECONDS, BotError, Browser
+from webapp.rehearsal.browser import BotError, Browser
 
 # The timings of game/static/game/socket.js
 SYNC_WAITING_SECONDS = 3
@@ -20,6 +20,7 @@ SYNC_BUSY_SECONDS = 6
 SILENCE_SECONDS = 5
 BACK_OFF_SECONDS = 2
 TICK_SECONDS = 1
+FAILURES_UNTIL_DOWN = 3
 
 
 class Connection:
@@ -34,7 +35,7 @@ class Connection:
         self.heard_at = time.monotonic()
         self.unanswered: dict[int, View] = {}
         self._asked_at: float | None = None
-        self._failures = 0
+        self._failures, self._gave_up_on_line = 0, False
         self._socket: ClientWebSocketResponse | None = None
         self._line: asyncio.Task[None] | None = None
         self._answers: dict[int, View] = {}
@@ -89,8 +90,8 @@ class Connection:
         while self._line is asyncio.current_task():
             with suppress(ClientError, OSError):  # which includes time-outs
                 await self._use_socket()
-            if time.monotonic() > self.heard_at + OUTAGE_SECONDS:
-                raise BotError("no answer for a minute")
+            if time.monotonic() > self.heard_at + self.browser.patience:
+                raise BotError(f"no answer on the socket for {self.browser.patience} seconds")
             self._failures += 1
             back_off = min(0.25 * 2 ** min(self._failures, 8), BACK_OFF_SECONDS)
             await asyncio.sleep(back_off * (0.5 + random.random()))
@@ -128,6 +129,7 @@ class Connection:
                 if time.monotonic() >= self.heard_at + quiet:
                     await self._ask({"type": "sync"})
             await asyncio.sleep(TICK_SECONDS)
+        self._gave_up_on_line = True
         cut_off.reschedule(0)
 
     async def _ask(self, message: View) -> None:
@@ -141,12 +143,20 @@ class Connection:
                 await self._socket.send_json(message)
 
     def _take(self, frame: View) -> None:
-        if frame["type"] == "unavailable":  # the server is about to close the socket
-            return
-        if frame["type"] == "replaced":
-            raise BotError("a player with one tab was told that another had taken over")
-        if frame["type"] == "bad_message":
-            self.browser.on_fault(BotError(frame["message"]))
+        match frame["type"]:
+            case "replaced" if not self._gave_up_on_line:
+                raise BotError("a player with one tab was told that another had taken over")
+            case "replaced":  # by a line that was given up, and reached the server late
+                self._gave_up_on_line = False
+                raise ConnectionError
+            case "unavailable":
+                self._failures = FAILURES_UNTIL_DOWN
+                raise ConnectionError
+            case "busy":
+                self._asked_at = time.monotonic()
+                return
+            case "bad_message":
+                self.browser.on_fault(BotError(frame["message"]))
         if self.unanswered.pop(frame.get("ref") or 0, None):
             self._answers[frame["ref"]] = frame
         self.heard_at, self._failures = time.monotonic(), 0

@@ -34,6 +34,8 @@ def study_url(server_url: str, study: Study) -> str:
 
 
 class Crowd:
+    writer_class, player_class = Writer, PlayerBot
+
     def __init__(self, door: Door, server_url: str) -> None:
         self.door, self.plan, self.server_url = door, door.plan, server_url
         self.is_paid = door.study.recruiter == Source.STAND_IN
@@ -111,7 +113,7 @@ class Crowd:
         habits = Habits(reloads=drops)
         if self.is_paid and drops:
             habits.quits_after = self.rng.randrange(stories)
-        bot = Writer(ticket, self.record, *self._manner(habits))
+        bot = self.writer_class(ticket, self.record, *self._manner(habits))
         bot.author, bot.stories = self.casting.next_author(), stories
         return bot, bot.author
 
@@ -123,7 +125,7 @@ class Crowd:
             moves = ROUNDS_PER_SET * self.door.study.stories_per_game
             habits.quits_after = self.rng.randrange(moves)
             habits.way_out = "freeze" if self._chance(0.5) else "vanish"
-        bot = PlayerBot(ticket, self.record, *self._manner(habits))
+        bot = self.player_class(ticket, self.record, *self._manner(habits))
         bot.guesser = guesser
         return bot, guesser
 

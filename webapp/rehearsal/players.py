@@ -68,13 +68,19 @@ class PlayerBot(Bot):
             await self.guesser.time_entry(lambda: not self.record.in_lobby)
             await self.connection.move("next", table=view["table"], alone=self.habits.alone)
         elif "story" not in view:
-            await self.pause("guess")
-            name = self.guesser.guess_without_story(view, self.rng)
-            await self.connection.move("hidden_guess", round=round["id"], name=name)
+            await self._guess_without_story(view, round)
         elif round["role"] == "guess":
             await self._guess(view, round)
         else:
             await self._describe(view, round)
+
+    async def _guess_without_story(self, view: View, round: View) -> None:
+        await self.pause("guess")
+        name = self.guesser.guess_without_story(view, self.rng)
+        answer = await self.connection.move("hidden_guess", round=round["id"], name=name)
+        # One that comes too late is not refused, so only the same table shows that it counted.
+        if _accepted(answer) and answer["view"]["table"] == view["table"]:
+            self.record.hidden_guesses.add((round["id"], self.browser.cookie, name))
 
     async def _guess(self, view: View, round: View) -> None:
         await self.pause("guess")

@@ -21,6 +21,7 @@ class Record:
     stories: dict[str, list[str]] = field(default_factory=dict)  # the names, by text
     clues: set[tuple[int, str]] = field(default_factory=set)  # round, text
     guesses: dict[tuple[int, str, str], bool] = field(default_factory=dict)  # round, cookie, name
+    hidden_guesses: set[tuple[int, str, str]] = field(default_factory=set)  # likewise
     errors: Counter[str] = field(default_factory=Counter)
     conduct: dict[str, Conduct] = field(default_factory=dict)  # by cookie
     in_lobby: set[object] = field(default_factory=set)

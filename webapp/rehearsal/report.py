@@ -1,13 +1,14 @@
 """Sets what the bots saw against what the database holds."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from django.db.models import Exists, OuterRef
 
 from crowd.models import Role, Study
-from game.models import RELEASED, Guess, Seat
+from game.models import RELEASED, Guess, HiddenGuess, Seat
 from game.queues import target_met
 from stories.models import Story
 from stories.selectors import tally_of
@@ -19,11 +20,6 @@ def report(study: Study, record: Record, *, cpu_seconds: float | None) -> dict[s
     guesses = Guess.objects.filter(round__study=study)
     stored = guesses.values_list("round", "guesser__participant__token", "name", "mode")
     modes = {(round_id, cookie, name): mode for round_id, cookie, name, mode in stored}
-    lost = (
-        len(record.stories.keys() - set(study.stories.values_list("text", flat=True)))
-        + len(record.clues - set(study.rounds.values_list("pk", "clue")))
-        + len(record.guesses.keys() - modes.keys())
-    )
     by_mode = defaultdict(list)
     first_guesses: dict[int, bool] = {}
     for guess, correct in record.guesses.items():
@@ -35,7 +31,7 @@ def report(study: Study, record: Record, *, cpu_seconds: float | None) -> dict[s
         "rounds": rounds,
         "correct": sum(first_guesses.values()),
         "errors": record.errors.total(),
-        "lost": lost,
+        "lost": sum(lost_work(study, record).values()),
         **_time(study, record),
         "relay_p99_ms": 1000 * float(np.percentile(relays, 99)) if relays else None,
         "server_cpu_ms_per_round": 1000 * cpu_seconds / rounds if cpu_seconds and rounds else None,
@@ -49,6 +45,23 @@ def report(study: Study, record: Record, *, cpu_seconds: float | None) -> dict[s
             mode: {"guesses": len(results), "correct": sum(results)}
             for mode, results in sorted(by_mode.items())
         },
+    }
+
+
+def lost_work(study: Study, record: Record) -> dict[str, int]:
+    """What was acknowledged to a bot, and is not in the database."""
+
+    def missing(acknowledged: Iterable[object], stored: Iterable[object]) -> int:
+        return len(set(acknowledged) - set(stored))
+
+    own, fields = {"round__study": study}, ("round", "guesser__participant__token", "name")
+    return {
+        "stories": missing(record.stories, study.stories.values_list("text", flat=True)),
+        "clues": missing(record.clues, study.rounds.values_list("pk", "clue")),
+        "guesses": missing(record.guesses, Guess.objects.filter(**own).values_list(*fields)),
+        "hidden_guesses": missing(
+            record.hidden_guesses, HiddenGuess.objects.filter(**own).values_list(*fields)
+        ),
     }
 
 

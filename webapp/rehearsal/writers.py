@@ -63,6 +63,8 @@ class Writer(Bot):
                 if half not in unescape(browser.page):
                     raise BotError("a draft was lost")
             await browser.submit(text=text, typing=self._typing_record(text))
+            if "Please return your submission" in browser.page:  # its task has been ended
+                return False
             if not browser.was_refused:
                 self.record.stories[text] = names
                 self.author.note_accepted()
