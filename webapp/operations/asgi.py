@@ -1,4 +1,3 @@
-import asyncio
 from typing import Any
 
 from webapp.operations import endpoints, logs, traffic
@@ -11,12 +10,9 @@ def operated(app: Any) -> Any:
     async def wrapped(scope: Any, receive: Any, send: Any) -> None:
         if scope["type"] == "lifespan":
             logs.announce("web")
-            watching = asyncio.create_task(watch.run())
-            try:
+            async with watch.running():
                 await app(scope, receive, send)
-            finally:
-                watching.cancel()
-                logs.say_goodbye()
+            logs.say_goodbye()
         elif scope["type"] == "websocket":
             with traffic.open_sockets.track_inprogress():
                 await app(scope, receive, send)

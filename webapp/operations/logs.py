@@ -12,7 +12,7 @@ from structlog.typing import EventDict
 from webapp.operations.redaction import redact
 
 # Of a record's extras only these are kept: Django's include the request, and Celery's the task's.
-FIELDS = ("check", "duty", "queues", "status_code", "dropped")
+FIELDS = ("check", "duty", "queues", "seconds", "status_code", "dropped")
 BURST, WINDOW_SECONDS = 3, 30
 
 service = "command"  # until a server or Celery says what this process is

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 
-from django.db import connection
+from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import Count
 from prometheus_client import REGISTRY, CollectorRegistry, Metric, generate_latest, multiprocess
 from prometheus_client.core import GaugeMetricFamily
@@ -43,7 +43,7 @@ def count_studies() -> list[Metric]:
     try:
         for study in Study.objects.exclude(status=Study.Status.CLOSED):
             unfinished = study.players.filter(phase__in=PHASES)
-            counts = dict(unfinished.values_list("phase").annotate(Count("*")))
+            counts = dict(unfinished.values_list("phase").annotate(count=Count("*")))
             for phase in PHASES:
                 players.add_metric([study.slug, phase], counts.get(phase, 0))
             clues.add_metric([study.slug], backlog(study.pk).count())
@@ -51,7 +51,7 @@ def count_studies() -> list[Metric]:
                 labels = [study.slug, study.currency]
                 committed.add_metric(labels, budget_of(study).committed(study))
                 cap.add_metric(labels, study.cap)
-    except Exception as error:
+    except (DatabaseError, InterfaceError) as error:
         logger.warning("The studies' metrics are left out: %r", error)
         return []
     finally:

@@ -48,6 +48,7 @@ class Probe(Generic[Answer]):
         self.name, self.ask = name, ask
         self.error: type[Exception] | None = None
         self.up_since = timezone.now()
+        self.has_looked = threading.Event()
         self._last: tuple[Answer | None, float] = None, 0
 
     @property
@@ -61,7 +62,8 @@ class Probe(Generic[Answer]):
             answer = self.ask(self.answer is None)
         except Exception as error:
             if type(error) is not self.error:
-                logger.warning("Probe failed: %r", error, extra={"check": self.name})
+                cause = f"{type(error).__name__}: {error}"
+                logger.warning("A probe met %s", cause, extra={"check": self.name})
             self._last, self.error = (None, 0), type(error)
         else:
             if self.answer is None:
@@ -71,6 +73,7 @@ class Probe(Generic[Answer]):
     def keep_looking(self, stop: threading.Event) -> None:
         while not stop.is_set():
             self.look()
+            self.has_looked.set()
             stop.wait(EVERY_SECONDS if self.answer is not None else EVERY_SECONDS / 4)
 
 

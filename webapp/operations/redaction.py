@@ -20,7 +20,9 @@ SHAPES = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-MAYBE_ADDRESS = re.compile(r"\b\d{1,3}(\.\d{1,3}){3}\b|(?<!\w)([0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\b")
+IPV4 = r"\b\d{1,3}(\.\d{1,3}){3}\b"
+IPV6 = rf"(?<!\w)([0-9a-f]{{0,4}}:){{2,7}}({IPV4}|[0-9a-f]{{1,4}}\b|(?<=::))"
+MAYBE_ADDRESS = re.compile(f"{IPV4}|{IPV6}")
 
 
 def redact(text: str) -> str:

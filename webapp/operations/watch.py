@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from django.conf import settings
 from django.utils import timezone
 
 from webapp.operations import presence
 from webapp.operations.checks import Check, Facts, judge
-from webapp.operations.probes import EVERY_SECONDS, Probe, Unmigrated, read_database
+from webapp.operations.probes import EVERY_SECONDS, SILENT_SECONDS, Probe, Unmigrated, read_database
 
 logger = logging.getLogger(__name__)
 
@@ -39,16 +41,24 @@ class Watch:
         parts = {probe.name: _state(probe) for probe in self.probes}
         return parts["database"] == "ok", parts
 
-    async def run(self) -> None:
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
         stop = threading.Event()
         for probe in self.probes:  # daemons, so that one that hangs does not hold up the exit
             threading.Thread(target=probe.keep_looking, args=[stop], daemon=True).start()
+        for probe in self.probes:  # or no news would pass for bad news
+            await asyncio.to_thread(probe.has_looked.wait, SILENT_SECONDS)
+        logging_changes = asyncio.create_task(self._keep_logging())
         try:
-            while True:
-                await asyncio.sleep(EVERY_SECONDS)
-                self.log_changes()
+            yield
         finally:
             stop.set()
+            logging_changes.cancel()
+
+    async def _keep_logging(self) -> None:
+        while True:
+            self.log_changes()
+            await asyncio.sleep(EVERY_SECONDS)
 
     def log_changes(self) -> None:
         checks = {check.name: check for check in self.checks()}

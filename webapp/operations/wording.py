@@ -10,7 +10,7 @@ class Wording(NamedTuple):
 
 
 LOG = "Look for the cause in the log."
-NO_DEADLINES = "Those who close their tab keep their story, and may hold up a partner."
+NO_DEADLINES = "Stories that people abandon are not handed out again."
 NO_DUTIES = "Bonuses, payments and recruiting wait, and catch up afterwards."
 
 WORDING = {
@@ -31,7 +31,7 @@ WORDING = {
     ),
     "worker": Wording(
         "The default Celery worker",
-        f"People can still write and play. {NO_DUTIES}",
+        f"People can still write and play. {NO_DEADLINES} {NO_DUTIES}",
         "Run “docker compose up -d worker” or “celery --app webapp worker --queues default”.",
     ),
     "beat": Wording(

@@ -6,7 +6,7 @@ from typing import Any
 
 from celery import current_app, signals
 from celery.worker import consumer, state
-from django.db import connection
+from django.db import close_old_connections
 
 from webapp.operations import logs, presence
 
@@ -22,7 +22,6 @@ class Consumer(consumer.Consumer):
             interval_step=0,
             callback=state.maybe_shutdown,
         )
-        logger.info("Connected to Redis")
         return super().ensure_connected(conn)
 
 
@@ -58,8 +57,7 @@ def _beat_is_there(**_: object) -> None:
 @signals.task_prerun.connect
 def _drop_dead_connection(**_: object) -> None:
     """Connections are kept between tasks, and Postgres may have restarted since the last."""
-    if connection.connection and not connection.is_usable():
-        connection.close()
+    close_old_connections()
 
 
 signals.worker_shutdown.connect(logs.say_goodbye)

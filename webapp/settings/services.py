@@ -22,7 +22,6 @@ CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat-schedule")
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_WORKER_CONSUMER = "webapp.operations.workers:Consumer"
-CELERY_DB_REUSE_MAX = 10_000  # tasks; by default each opens a Postgres connection of its own
 
 METRICS_TOKEN = env("EPITHET_METRICS_TOKEN", default="")
 share_metrics(DATA_DIR)
