@@ -42,6 +42,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "webapp.unavailable.ExplainOutage",
+    "webapp.console.addresses.ExplainBadAddresses",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
