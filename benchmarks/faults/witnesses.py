@@ -109,3 +109,6 @@ class Witnesses(Crowd):
     def __init__(self, study: Study, plan: Plan, postings: dict[str, Posting], url: str) -> None:
         super().__init__(OpenDoor(study, plan, postings), url)
         self.record = Testimony()
+
+    async def _show_progress(self) -> None:
+        """The run names each burst of faults instead."""

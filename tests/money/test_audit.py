@@ -22,6 +22,9 @@ FAULTS = {
     "consent on record": lambda: Consent.objects.all().delete(),
     "Writers credited": lambda: Assignment.objects.filter(role="write").update(stories_done=1),
     "Players credited": lambda: Player.objects.update(stories_done=0),
+    "more stories than they saw": lambda: [
+        model.objects.update(stories_done=F("stories_done") + 1) for model in (Player, Assignment)
+    ],
     "totals differ from the ledger": lambda: entries("bonus").delete(),
     "wrong base pay": lambda: Assignment.objects.update(base_left=F("base_left") + 1),
     "pay for waiting": lambda: Assignment.objects.update(waited=100),

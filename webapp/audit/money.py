@@ -32,6 +32,7 @@ def money_faults() -> dict[str, list[int]]:
         participant=OuterRef("pk"), version=OuterRef("consent_version")
     )
     written = Assignment.objects.filter(role="write").annotate(n=Count("participant__stories"))
+    seated = Assignment.objects.filter(role="play").annotate(n=Count("player__seats"))
     broken = {
         "Bonuses for a round that the person did not win": bonuses.filter(
             ~Exists(described), ~Exists(guessed)
@@ -47,6 +48,7 @@ def money_faults() -> dict[str, list[int]]:
             ~Exists(consent)
         ),
         "Writers credited for other stories than they wrote": written.exclude(stories_done=F("n")),
+        "Players credited for more stories than they saw": seated.filter(stories_done__gt=F("n")),
         "Players credited for other stories than they played": Assignment.objects.filter(
             player__isnull=False
         )
