@@ -14,6 +14,7 @@ from crowd.models import Pulse, Study
 from crowd.money.budget import budget_of
 from game.models import Player
 from game.queues import backlog
+from webapp.dashboard.pacing import paced
 from webapp.operations import sharing
 from webapp.operations.watch import watch
 
@@ -35,7 +36,6 @@ def exposition(of_studies: list[Metric]) -> bytes:
 
 
 def count_studies() -> list[Metric]:
-    """Each figure comes from an index or a running total."""
     players = _gauge("players", "Players who have not finished.", "study", "phase")
     clues = _gauge("backlog_clues", "Stored clues that wait for a guesser.", "study")
     committed = _gauge("committed_money", "Spent or promised, in minor units.", "study", "currency")
@@ -46,7 +46,7 @@ def count_studies() -> list[Metric]:
             counts = dict(unfinished.values_list("phase").annotate(count=Count("*")))
             for phase in PHASES:
                 players.add_metric([study.slug, phase], counts.get(phase, 0))
-            clues.add_metric([study.slug], backlog(study.pk).count())
+            clues.add_metric([study.slug], _backlog(study))
             if study.is_recruited:
                 labels = [study.slug, study.currency]
                 committed.add_metric(labels, budget_of(study).committed(study))
@@ -57,6 +57,11 @@ def count_studies() -> list[Metric]:
     finally:
         connection.close()  # scrapes are too rare to keep one for
     return [players, clues, committed, cap]
+
+
+@paced
+def _backlog(study: Study) -> int:
+    return backlog(study.pk).count()
 
 
 def _traffic() -> Iterable[Metric]:
