@@ -17,7 +17,7 @@ from webapp.rehearsal.habits import Habits
 from webapp.rehearsal.plan import Plan
 from webapp.rehearsal.players import PlayerBot, open_round
 from webapp.rehearsal.record import Record
-from webapp.rehearsal.report import report
+from webapp.rehearsal.report import lost_work
 from webapp.rehearsal.tickets import Ticket
 
 
@@ -40,7 +40,7 @@ class EpithetThrong(Throng):
             raise BotError("a player got no work")
 
     def check_stored(self) -> dict[str, Any]:
-        lost = report(self.posting.study, self.record, cpu_seconds=None)["lost"]
+        lost = sum(lost_work(self.posting.study, self.record).values())
         return {"lost": lost, "audit": find_problems()}
 
 

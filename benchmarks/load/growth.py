@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import psutil
 from django.db import connection
 from django.utils.module_loading import import_string
 
 from benchmarks.load.filling import Past
+from benchmarks.load.meter import cpu_seconds, usage
 from benchmarks.load.probes import probe, seconds_for
 from benchmarks.load.studies import post_study
 from webapp.periodic import SCHEDULE
@@ -55,12 +57,20 @@ def measure(stories: int, *, samples: int, active: int) -> Iterator[dict[str, An
 
 
 def _time_duties() -> Iterator[dict[str, Any]]:
+    postgres = {}
+    if connection.vendor == "postgresql":
+        postgres["postgres"] = psutil.Process(connection.connection.info.backend_pid).ppid()
     for name in ["game.services.overdue_players", *SCHEDULE]:
-        cpu = time.process_time()
-        seconds = round(seconds_for(import_string(name)), 3)
-        cpu = round(time.process_time() - cpu, 3)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        yield {"duty": name, "seconds": seconds, "python_cpu_seconds": cpu, "peak_mb": peak}
+        duty, before = import_string(name), usage(postgres, cpu_seconds)
+        seconds = seconds_for(duty)
+        cpu = usage(postgres, cpu_seconds) - before
+        yield {
+            "duty": name,
+            "seconds": round(seconds, 3),
+            "python_cpu_seconds": round(cpu["bots"], 2),  # which is this process
+            "postgres_cpu_seconds": round(cpu["postgres"], 2),
+            "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        }
 
 
 def _apart(action: Callable[..., object], *arguments: object, **options: object) -> None:

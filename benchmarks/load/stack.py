@@ -46,7 +46,7 @@ def epithet(
         posting = post_study("load", stories=stories, site=f"http://127.0.0.1:{port}")
         file = write_stories(Path(folder, "stories.jsonl"), stories, described=False)
         install.json("import", file, "--study", "load")
-        release_connections()
+        connection.close()  # so that only the servers' connections are counted
         if redis_url:
             pids["redis"] = redis.Redis.from_url(redis_url).info()["process_id"]
             services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
@@ -60,12 +60,6 @@ def epithet(
         pids |= {f"web {number}": pid for number, pid in enumerate(spawned, 1)}
         wait_until(lambda: _have_started(pids))
         yield EpithetThrong(posting, speed=speed, pids=pids, database_url=url)
-
-
-def release_connections() -> None:
-    """So that only the servers' connections are counted."""
-    connection.close()
-    connection.close_pool()  # type: ignore[attr-defined]
 
 
 def _have_started(pids: dict[str, int]) -> bool:
