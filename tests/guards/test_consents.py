@@ -1,4 +1,5 @@
 import pytest
+from django.db import OperationalError
 from django.test import Client
 
 from tests.support.world import AGREE, make_study
@@ -36,3 +37,12 @@ def test_a_rehearsal_is_never_refused(agree):
 
 def test_an_unknown_link_is_still_not_found(db, client):
     assert client.post("/s/nothing/", AGREE).status_code == 404
+
+
+def test_a_consent_during_an_outage_is_told_to_try_again(agree, monkeypatch):
+    def database_is_away(**lookup):
+        raise OperationalError
+
+    study = make_study()
+    monkeypatch.setattr("crowd.views.recent_study", database_is_away)
+    assert agree(study) == 503

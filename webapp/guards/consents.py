@@ -1,5 +1,6 @@
 """Anybody can consent on an open link, and each consent is stored. This bounds a flood of them."""
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
 from crowd.models import Origin
@@ -15,12 +16,18 @@ CROWDED = "A great many people are joining just now. Wait a few seconds, then re
 def limit_open_consents(get_response: View) -> View:
     buckets = Buckets(limits.OPEN_LINK_CONSENTS)
 
+    def has_room(key: str) -> bool:
+        try:
+            study = study_at(key)
+        except (OperationalError, InterfaceError):  # the page itself explains an outage
+            return True
+        # A posting's places bound a recruited study, and bots may come at any rate.
+        return study.is_recruited or study.origin == Origin.BOT or buckets.take(study.pk)
+
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.method == "POST" and request.path.startswith("/s/") and "agree" in request.POST:
-            study = study_at(request.path.split("/")[2])
-            # A posting's places bound a recruited study, and bots may come at any rate.
-            if not (study.is_recruited or study.origin == Origin.BOT or buckets.take(study.pk)):
-                return OverLimit(429, "crowded", CROWDED).response(request.path)
+        is_for_study = request.method == "POST" and request.path.startswith("/s/")
+        if is_for_study and "agree" in request.POST and not has_room(request.path.split("/")[2]):
+            return OverLimit(429, "crowded", CROWDED).response(request.path)
         return get_response(request)
 
     return middleware
