@@ -20,9 +20,12 @@ STALL_SECONDS = 5
 GIVE_UP_SECONDS = 90
 LOCK_A_PLAYER = """SELECT 1 FROM game_player WHERE partner_id IS NOT NULL
     ORDER BY deadline DESC LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED"""
-HELD_UP = "SELECT count(*) FROM pg_locks WHERE NOT granted"
-CUT = """SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+HELD_UP = """SELECT count(*) FROM pg_locks
+    WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"""
+CONNECTIONS = """FROM pg_stat_activity
     WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"""
+CUT = f"SELECT count(pg_terminate_backend(pid)) {CONNECTIONS}"
+LATEST_CONNECTION = f"SELECT pid {CONNECTIONS} ORDER BY query_start DESC NULLS LAST LIMIT 1"
 
 
 async def until(condition: Callable[[], object], seconds: float = GIVE_UP_SECONDS) -> None:
@@ -137,11 +140,7 @@ class DeployedFaults(Faults):
 
     async def cut_database(self, fault: Fault) -> int:
         async with self._holding([self.stack.postgres]), await self._connect() as database:
-            cut, give_up_at = 0, time.monotonic() + GIVE_UP_SECONDS
-            while not cut and time.monotonic() < give_up_at:
-                await asyncio.sleep(POLL_SECONDS)
-                cut = await _count(database, CUT)
-        return cut
+            return await _first(database, CUT)
 
     async def lose_notices(self, fault: Fault) -> int:
         """Redis keeps nothing for a subscriber who is away, and the sender is none the wiser."""
@@ -153,21 +152,33 @@ class DeployedFaults(Faults):
         return cut
 
     async def stall_query(self, fault: Fault) -> int:
+        """Behind the lock on a player's row."""
         async with await self._connect() as database, database.transaction():
-            give_up_at = time.monotonic() + GIVE_UP_SECONDS
-            while not await _count(database, HELD_UP) and time.monotonic() < give_up_at:
-                await database.execute(LOCK_A_PLAYER)
-                await asyncio.sleep(0.5)
-            await asyncio.sleep(STALL_SECONDS / 2)
+            await _first(database, LOCK_A_PLAYER)
+            held_up = await _first(database, HELD_UP)
+            await asyncio.sleep(STALL_SECONDS / 2)  # time enough for a jam to spread
             before = len(self.record.guesses)
             await asyncio.sleep(STALL_SECONDS / 2)
             self.guesses_in_stalls.append(len(self.record.guesses) - before)
-            return await _count(database, HELD_UP)
+        return held_up
+
+    async def freeze_connection(self, fault: Fault) -> int:
+        """No time-out of the database's ends this stall, so a thread of the server's is held."""
+        async with self._holding([self.stack.postgres]), await self._connect() as database:
+            while pid := await _first(database, LATEST_CONNECTION):
+                if await self.stack.postgres.freeze_child(pid, STALL_SECONDS):
+                    return 1
+        return 0
 
     async def _connect(self) -> psycopg.AsyncConnection:
         return await psycopg.AsyncConnection.connect(self.stack.database_url, autocommit=True)
 
 
-async def _count(database: psycopg.AsyncConnection, query: str) -> int:
-    [[count]] = await (await database.execute(query)).fetchall()
-    return count
+async def _first(database: psycopg.AsyncConnection, query: str) -> int:
+    """Asks until the answer is neither nothing nor 0."""
+    give_up_at = time.monotonic() + GIVE_UP_SECONDS
+    while time.monotonic() < give_up_at:
+        if (row := await (await database.execute(query)).fetchone()) and row[0]:
+            return row[0]
+        await asyncio.sleep(POLL_SECONDS)
+    return 0

@@ -53,6 +53,18 @@ class Service:
             self.process.send_signal(signal.SIGSTOP)  # or it could start another
         self._kill(self._family())
 
+    async def freeze_child(self, pid: int, seconds: float) -> bool:
+        """False if it has ended."""
+        for child in (member for member in self._family() if member.pid == pid):
+            with suppress(psutil.NoSuchProcess):
+                child.suspend()
+                try:
+                    await asyncio.sleep(seconds)
+                finally:
+                    child.resume()
+                return True
+        return False
+
     @property
     def runs(self) -> bool:
         return self.process is not None and self.process.poll() is None

@@ -11,7 +11,7 @@ EMBEDDED = (*OUTAGES[:2], *ON_THE_WIRE, "cut_clients", "silence_clients")
 DEPLOYED = (
     *EMBEDDED,
     *("kill_postgres", "kill_one_web", "kill_worker", "kill_beat", "kill_redis"),
-    *("rolling_restart", "cut_database", "lose_notices", "stall_query"),
+    *("rolling_restart", "cut_database", "lose_notices", "stall_query", "freeze_connection"),
 )
 # They show something only while everything else works.
 ALONE = ("stall_query", "rolling_restart")
