@@ -9,6 +9,7 @@ x-epithet: &epithet
     DATABASE_URL: postgresql://epithet:${POSTGRES_PASSWORD:?set it in .env}@postgres/epithet
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     PROLIFIC_TOKEN: ${PROLIFIC_TOKEN:-}
+    EPITHET_METRICS_TOKEN: ${EPITHET_METRICS_TOKEN:-}
     S3_BUCKET: epithet
     S3_ENDPOINT_URL: http://s3:8333
     AWS_ACCESS_KEY_ID: epithet

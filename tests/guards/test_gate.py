@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from stories.services import MAX_DRAFT_CHARACTERS
 from webapp.guards import limits, rates
-from webapp.guards.bodies import nests_deeper
+from webapp.guards.bodies import check_json
 from webapp.guards.gate import Gate
 from webapp.guards.rates import Buckets
+from webapp.guards.refusals import OverLimit
 
 FORM, JSON = "application/x-www-form-urlencoded", "application/json"
 WRITE, API = "/s/key/write/", "/api/studies/"
@@ -112,7 +113,7 @@ def test_an_upload_is_refused_and_a_story_about_one_is_not(site):
     assert site.post(WRITE, story, MULTIPART_CONTENT)[0] == 200
 
 
-@pytest.mark.parametrize("body", [b"[" * 21 + b"]" * 21, b'{"a":' * 100_000])
+@pytest.mark.parametrize("body", [b"[" * 21 + b"]" * 21, b'{"a":' * 100_000], ids=len)
 def test_deep_json_is_refused(site, body):
     status, text = site.post(API, body, f"{JSON}; charset=utf-8")
     assert (status, json.loads(text)["detail"]) == (400, "JSON may nest at most 20 levels deep.")
@@ -130,7 +131,14 @@ TRICKY = st.text('[]{}"\\é\n', max_size=6)
 @given(st.recursive(TRICKY, lambda inner: st.lists(inner) | st.dictionaries(TRICKY, inner)))
 def test_depth_is_measured_as_a_parser_would(value):
     body, depth = json.dumps([value], ensure_ascii=False).encode(), depth_of([value])
-    assert (nests_deeper(body, depth - 1), nests_deeper(body, depth)) == (True, False)
+    check_json(body, depth)
+    with pytest.raises(OverLimit):
+        check_json(body, depth - 1)
+
+
+@pytest.mark.parametrize(("strings", "status"), [(9998, 200), (9999, 400)])
+def test_long_json_is_refused(site, strings, status):
+    assert site.post(API, json.dumps([""] * strings).encode(), JSON)[0] == status
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ def check_body(content_type: bytes, body: bytes) -> None:
         check_fields(len(parts))
         if any(b"filename" in part.lower() for part in parts):
             raise OverLimit(415, "upload", "This site takes no file uploads.")
-    elif kind.endswith(b"json") and nests_deeper(body, limits.JSON_DEPTH):
-        raise OverLimit(400, "too_deep", f"JSON may nest at most {limits.JSON_DEPTH} levels deep.")
+    elif kind.endswith(b"json"):
+        check_json(body, limits.JSON_DEPTH)
 
 
 def check_fields(count: int) -> None:
@@ -31,6 +31,12 @@ def check_fields(count: int) -> None:
         raise OverLimit(400, "too_many_fields", message)
 
 
-def nests_deeper(json: bytes, most: int) -> bool:
-    brackets = JSON_STRING.sub(b"", json).translate(None, NO_BRACKETS)
-    return most + 1 in accumulate(map(DEPTH_STEPS.__getitem__, brackets))
+def check_json(body: bytes, depth: int) -> None:
+    """This runs in the loop that carries the games, so the count of pieces bounds its work."""
+    rest, strings = JSON_STRING.subn(b"", body, count=limits.JSON_PIECES + 1)
+    brackets = rest.translate(None, NO_BRACKETS)
+    if depth + 1 in accumulate(map(DEPTH_STEPS.__getitem__, brackets[: limits.JSON_PIECES])):
+        raise OverLimit(400, "too_deep", f"JSON may nest at most {depth} levels deep.")
+    if strings + len(brackets) > limits.JSON_PIECES:
+        message = f"JSON may hold at most {limits.JSON_PIECES:,} strings and brackets."
+        raise OverLimit(400, "too_many_fields", message)

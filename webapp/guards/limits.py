@@ -19,6 +19,7 @@ DISCARDED_BYTES = 16 * KB * KB  # read and dropped, so that a browser gets to se
 BODY_SECONDS = 30
 FORM_FIELDS = 1000
 JSON_DEPTH = 20
+JSON_PIECES = 10_000  # strings and brackets
 
 PARTICIPANT_REQUESTS = Rate(burst=1000, per_second=20)
 STAFF_REQUESTS = Rate(burst=1000, per_second=100)

@@ -26,7 +26,7 @@ def strict_policy() -> str:
 def content_security_policy(get_response: View) -> View:
     strict = strict_policy()
     # Unfold's Alpine.js compiles its attributes, and Unfold and the charts have inline styles.
-    console = _policy(script="'unsafe-eval'", style="'unsafe-inline'", image="data:")
+    console = _policy(script="'unsafe-eval'", style="'unsafe-inline'")
 
     def middleware(request: HttpRequest) -> HttpResponse:
         policy = console if request.path.startswith("/console/") else strict

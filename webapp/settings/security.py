@@ -47,7 +47,6 @@ if SECURE_SSL_REDIRECT:
     # not, and whoever forges it gains nothing but a redirect.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
-    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
     # Asking browsers to preload HSTS binds a whole domain for good, which is its owner's choice.

@@ -19,6 +19,7 @@ LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 PAUSES = (0.1, 0.3, 0.9, 1.5)  # seconds before each retry, unless Retry-After asks for more
 MOST_WAITING = 5.0  # seconds of pauses in one call
 PAGE_SIZE = 500
+SECRET_PIECE = 10  # characters
 PROJECT_TITLE = "Epithet"
 HOOK_EVENT = "submission.status.change"
 KEYS_LIFE, KEYS_REST = 24 * 3600, 60  # seconds
@@ -236,6 +237,7 @@ class ProlificApi:
             raise Rejected("The Prolific token is empty or has characters that no token has.", 401)
         url = path if path.startswith("/") else f"/api/v1/{path}"
         headers = {"Authorization": f"Token {self._token}"}
+        secrets = [self._token, (body or {}).get("secret", "")]
         deadline, waited = time.monotonic() + self._timeout + MOST_WAITING, 0.0
         for pause in (*PAUSES, float("inf")):
             try:
@@ -245,7 +247,8 @@ class ProlificApi:
                 if response.is_success:
                     return read(response)
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-                cause, may_have_acted = f"Prolific cannot be reached: {error}", False
+                cause = _without(secrets, f"Prolific cannot be reached: {error}")
+                may_have_acted = False
             except httpx.HTTPError as error:
                 cause, may_have_acted = f"Prolific did not answer ({type(error).__name__}).", True
             except (ValueError, LookupError, TypeError, AttributeError, jwt.PyJWTError):
@@ -254,7 +257,7 @@ class ProlificApi:
                     True,
                 )
             else:
-                cause = _mask(_cause(response)).replace(self._token, "[token]")[:500]
+                cause = _mask(_without(secrets, _cause(response)))[:500]
                 if response.is_client_error and response.status_code != 429:
                     raise Rejected(cause, response.status_code)
                 may_have_acted = response.status_code != 429
@@ -279,6 +282,17 @@ def _id(text: str) -> str:
 def _mask(text: str) -> str:
     """Errors are stored and shown, and must not keep an id that is to be erased."""
     return re.sub(r"\b[0-9a-f]{24}\b", "[id]", text)
+
+
+def _without(secrets: list[str], text: str) -> str:
+    """Drop each word that holds a piece of a secret: an echo may be cut, escaped or recased."""
+    pieces = {
+        secret[start : start + SECRET_PIECE].lower()
+        for secret in filter(None, secrets)
+        for start in range(max(1, len(secret) - SECRET_PIECE + 1))
+    }
+    words = text.split(" ")
+    return " ".join("[token]" if any(p in w.lower() for p in pieces) else w for w in words)
 
 
 def _cause(response: httpx.Response) -> str:
