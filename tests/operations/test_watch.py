@@ -1,12 +1,15 @@
 import asyncio
 import logging
+import sys
 from datetime import timedelta
+from subprocess import PIPE, Popen
 
 import httpx
 import pytest
 from django.db import OperationalError
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
+from prometheus_client import REGISTRY
 from prometheus_client.parser import text_string_to_metric_families
 
 from crowd.models import Pulse
@@ -14,7 +17,7 @@ from game.metrics import TimedMove
 from game.models import Player
 from tests.console.office import Staff
 from tests.support.world import make_study, seat_pair
-from webapp.operations import endpoints, probes, pulses
+from webapp.operations import endpoints, probes, pulses, sharing
 from webapp.operations.asgi import operated
 from webapp.operations.watch import watch
 from webapp.periodic import run_duty, run_sweep
@@ -161,3 +164,27 @@ def test_metrics_count_players_requests_and_moves():
     assert (after["players", "playing", "pilot"], after["players", "waiting", "pilot"]) == (2, 0)
     assert after["backlog_clues", "pilot"] == 0
     assert after[("overdue_seconds",)] >= 3600
+
+
+def test_a_socket_is_counted_while_it_is_open_however_it_ends():
+    async def socket(scope, receive, send):
+        raise KeyError(REGISTRY.get_sample_value("epithet_open_sockets"))
+
+    with pytest.raises(KeyError, match="1"):
+        asyncio.run(operated(socket)({"type": "websocket"}, None, None))
+    assert scrape()[("open_sockets",)] == 0
+
+
+def test_a_killed_process_leaves_no_sockets_behind(tmp_path, monkeypatch):
+    monkeypatch.setenv(sharing.VARIABLE, str(tmp_path))
+    code = (
+        "from webapp.operations.traffic import open_sockets\n"
+        "open_sockets.inc(3)\n"
+        "print(flush=True)\n"
+        "input()"
+    )
+    with Popen([sys.executable, "-c", code], stdin=PIPE, stdout=PIPE) as other:
+        other.stdout.readline()
+        while_alive = scrape()[("open_sockets",)]
+        other.kill()
+    assert (while_alive, scrape().get(("open_sockets",), 0)) == (3, 0)

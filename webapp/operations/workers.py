@@ -4,6 +4,7 @@ import atexit
 import logging
 from typing import Any
 
+import django
 from celery import current_app, signals
 from celery.worker import consumer, state
 from django.db import close_old_connections
@@ -28,6 +29,12 @@ class Consumer(consumer.Consumer):
 @signals.setup_logging.connect
 def _keep_our_logging(**_: object) -> None:
     """That there is a receiver stops Celery from replacing what the settings set up."""
+
+
+@signals.celeryd_init.connect
+def _log_early_warnings(**_: object) -> None:
+    django.setup()
+    logging.captureWarnings(True)
 
 
 @signals.celeryd_after_setup.connect
