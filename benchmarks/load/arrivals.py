@@ -4,13 +4,13 @@ import argparse
 import asyncio
 import json
 import sys
+import time
 from typing import TYPE_CHECKING, Any
 
 from yarl import URL
 
 from benchmarks.load import meter
 from benchmarks.load.stack import epithet
-from benchmarks.load.throng import up_to_a_minute
 from tests.support.services import postgres_server
 from webapp.cli.startup import allow_many_sockets
 from webapp.rehearsal.threads import run_apart
@@ -18,6 +18,7 @@ from webapp.rehearsal.threads import run_apart
 if TYPE_CHECKING:
     from benchmarks.load.epithet_throng import EpithetThrong
 
+LONGEST_WAIT_SECONDS = 60
 NOTICE_SECONDS = 2
 STORIES_EACH = 4
 
@@ -27,9 +28,13 @@ async def launch(throng: "EpithetThrong", players: int, *, seconds: float, play:
 
     study, found = throng.posting.study, dict[str, Any]()
     async with meter.measured(throng) as rush:
-        await throng.fill(players, rate=players / seconds, from_start=True)
-        await up_to_a_minute(lambda: sum(map(bool, throng.tables.values())) >= players)
-    got_work = sum(map(bool, list(throng.tables.values())[:players]))
+        start, got_work = time.monotonic(), 0
+        for number in range(players):
+            await asyncio.sleep(start + seconds * number / players - time.monotonic())
+            throng.add_seat(from_start=True)
+        while got_work < players and time.monotonic() < start + seconds + LONGEST_WAIT_SECONDS:
+            await asyncio.sleep(0.1)
+            got_work = sum(map(bool, list(throng.tables.values())[:players]))
     print(json.dumps({"players": players, "phase": "rush", "got_work": got_work, **rush}))
     throng.relays.clear()
     async with meter.measured(throng) as playing:

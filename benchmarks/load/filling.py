@@ -108,10 +108,16 @@ class Past:
         self.played = total
         self._tally()
 
+    def mark_screened(self) -> None:
+        stories = range(self.first_story, self.first_story + self.written)
+        fill(Fingerprint, stories, story_id=Sql("n"), phrases=b"", screened=True)
+        for rounds in self.rounds:
+            fill(ScreenedClue, rounds, round_id=Sql("n"))
+
     @transaction.atomic
     def bring_to_life(self, active: int) -> None:
-        """Everything is screened and booked. The last players are still at their tables, and
-        three times as many left so lately that money is held for their bonuses."""
+        """The last players are still at their tables, and three times as many left so lately
+        that money is held for their bonuses. Those that they have earned are booked."""
         playing, held = self.players[-active - 4 : -4], self.players[-4 * active :]
         lately = Assignment.objects.filter(pk__range=(held[0], held[-1]))
         lately.update(bonus_left=2, ended_at=timezone.now())
@@ -120,10 +126,6 @@ class Past:
         Player.objects.filter(pk__gte=playing[0], pk__lte=playing[-1]).update(
             phase="playing", table=table, story=self.first_story, address="web.0/0"
         )
-        stories = range(self.first_story, self.first_story + self.written)
-        fill(Fingerprint, stories, story_id=Sql("n"), phrases=b"", screened=True)
-        for rounds in self.rounds:
-            fill(ScreenedClue, rounds, round_id=Sql("n"))
         base, rounds = self.rounds[-1].start, range(len(self.rounds[-1]))[-40 * active :]
         bonus = {"study": self.study, "kind": "bonus", "amount": 2, "ref": Sql(f"{base} + n")}
         for seat, where in [("n % 2", "true"), ("1 - n % 2", "true"), ("2", "n / 4 % 5 = 0")]:

@@ -1,7 +1,6 @@
 """Grows a study beside a small one, and probes both at each stage."""
 
 import resource
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -51,6 +50,8 @@ def measure(stories: int, *, samples: int, active: int) -> Iterator[dict[str, An
     _analyse()
     yield from look("late")
     if active:
+        for past in (small, large):
+            _apart(past.mark_screened)
         _apart(large.bring_to_life, active)
         _analyse()
         yield from _time_duties()

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -77,24 +78,26 @@ async def measured(throng: Throng) -> AsyncIterator[dict[str, Any]]:
                 connections.append(int(count))
                 await asyncio.sleep(POLL_SECONDS)
 
-    cpu, errors = usage(throng.pids, cpu_seconds), throng.errors.copy()
-    idle, start = psutil.cpu_times().idle, time.monotonic()
+    read = partial(asyncio.to_thread, usage, throng.pids)  # it takes long enough to delay a clue
+    cpu = await read(cpu_seconds)
+    errors, idle, start = throng.errors.copy(), psutil.cpu_times().idle, time.monotonic()
     throng.seconds.clear()
     async with asyncio.TaskGroup() as tasks:
         watchers = [tasks.create_task(watch()) for watch in (watch_loop, watch_database)]
         yield found
         for watcher in watchers:
             watcher.cancel()
-    seconds, relays = time.monotonic() - start, np.array(throng.seconds["relay"])
-    cores = {name: s - cpu[name] for name, s in usage(throng.pids, cpu_seconds).items()}
-    cores["idle"] = psutil.cpu_times().idle - idle
-    memory = usage(throng.pids, lambda process: process.memory_info().rss)
+    seconds, idle = time.monotonic() - start, psutil.cpu_times().idle - idle
+    cores = {name: s - cpu[name] for name, s in (await read(cpu_seconds)).items()} | {"idle": idle}
+    memory = await read(lambda process: process.memory_info().rss)
+    relays = throng.seconds["relay"]
+    prompt = sum(relay <= PROMPT_SECONDS for relay in relays)
     del memory["postgres"]  # each of its processes would count the shared buffers
     found |= {
         "seconds": round(seconds, 1),
         "at_once": {"least": min(players), "mean": round(np.mean(players)), "most": max(players)},
         "errors": dict(throng.errors - errors),
-        "within_250_ms": round((relays <= PROMPT_SECONDS).mean(), 4) if len(relays) else None,
+        "within_250_ms": round(prompt / len(relays), 4) if relays else 0,
         **{f"{name}_ms": milliseconds(times) for name, times in sorted(throng.seconds.items())},
         "cores": {name: round(used / seconds, 3) for name, used in cores.items()},
         "rss_mb": {name: size >> 20 for name, size in memory.items()},

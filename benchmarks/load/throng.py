@@ -3,10 +3,9 @@
 import asyncio
 import math
 import random
-import time
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,12 +14,6 @@ from webapp.rehearsal.pace import HUMAN_STEP, Pace
 HINTS = 5
 STORIES_PER_GAME = 5
 STEPS_PER_STORY = 5
-
-
-async def up_to_a_minute(condition: Callable[[], bool]) -> None:
-    give_up_at = time.monotonic() + 60
-    while not condition() and time.monotonic() < give_up_at:
-        await asyncio.sleep(0.1)
 
 
 class Midway(Pace):
@@ -67,11 +60,8 @@ class Throng(ABC):
     def check_stored(self) -> dict[str, Any]:
         """Once the bots have gone. Every value is zero or empty if all is well."""
 
-    async def fill(self, players: int, *, rate: float, from_start: bool = False) -> None:
-        start = time.monotonic()
-        for number in range(players - len(self.seats)):
-            await asyncio.sleep(start + number / rate - time.monotonic())
-            self.seats.append(asyncio.create_task(self._keep_seat(from_start)))
+    def add_seat(self, *, from_start: bool) -> None:
+        self.seats.append(asyncio.create_task(self._keep_seat(from_start)))
 
     async def disperse(self) -> None:
         for seat in self.seats:
