@@ -8,7 +8,8 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Field, Model, QuerySet
 from django.db.models.base import ModelState
 
-from crowd.postgres.base import DatabaseWrapper, Rows, Statement
+from crowd.postgres.base import DatabaseWrapper, Statement
+from crowd.postgres.pipeline import Rows
 
 Row = TypeVar("Row")
 Id = int | str | None

@@ -9,44 +9,36 @@ from typing import Any
 import psycopg
 from django.db.backends.postgresql import base
 
+from crowd.postgres.pipeline import Pipeline, Rows
+
 Statement = tuple[str, Sequence[Any]]  # with `%s` for each value
-Rows = list[tuple[Any, ...]]
-TIMESTAMP = "timestamptz"
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     lock_milliseconds = 0  # how long this thread waits for a lock; 0 is without end
 
     def init_connection_state(self) -> None:
-        self._unsent: list[Statement] = []
-        self._calls: dict[str, str] = {}
-        self._batch_cursor = cursor = psycopg.ClientCursor(self.connection)
-        # Django's loader is the same for a UTC connection, but written in Python.
-        oid = psycopg.adapters.types[TIMESTAMP].oid
-        cursor.adapters.register_loader(oid, psycopg.adapters.get_loader(oid, cursor.format))  # type: ignore[arg-type]
+        self._pipeline = Pipeline(self.connection)
         super().init_connection_state()
-        if self.lock_milliseconds:
-            cursor.execute("SET lock_timeout = %s", [self.lock_milliseconds])
+        # Or a plan made while a table is new reads all of it, and large estimates start a compiler.
+        self.connection.execute(
+            "SET random_page_cost = 1.1; SET jit = off; SET lock_timeout = %s",
+            [self.lock_milliseconds],
+        )
 
     def write(self, statement: Statement) -> None:
         """Within a transaction, a failure is raised by whatever sends it, at the latest its end."""
-        self._get_ready()
-        call = self._as_call(statement)
-        self._unsent.append(call)
+        self._add(statement)
         if not self.in_atomic_block:
             self._send()
 
     def fetch(self, *statements: Statement) -> list[Rows]:
-        self._get_ready()
-        calls = [self._as_call(statement) for statement in statements]
-        first = len(self._unsent)
-        self._unsent += calls
-        self._send()
-        cursor = self._batch_cursor
-        return [cursor.set_result(first + at).fetchall() for at in range(len(statements))]
+        self._add(*statements)
+        return self._send(len(statements))
 
     def create_cursor(self, name: str | None = None) -> Any:
-        self._send()
+        if self._pipeline.unsent:
+            self._send()
         return super().create_cursor(name)
 
     def is_usable(self) -> bool:
@@ -59,36 +51,26 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return True
 
     def _start_transaction_under_autocommit(self) -> None:
-        self._unsent.append(("BEGIN", ()))
+        self._add(("BEGIN", ()))
 
     def _commit(self) -> None:
-        self._unsent.append(("COMMIT", ()))
+        self._add(("COMMIT", ()))
         self._send()
 
     def _rollback(self) -> None:
-        self._unsent.clear()
+        if self.connection:
+            self._pipeline.unsent.clear()
         super()._rollback()  # type: ignore[misc]
 
-    def _get_ready(self) -> None:
+    def _add(self, *statements: Statement) -> None:
         self.close_if_health_check_failed()
-        if self.connection is None or self.needs_rollback:
+        self.validate_no_broken_transaction()
+        if self.connection is None:
             self.ensure_connection()
-            self.validate_no_broken_transaction()
+        with self.wrap_database_errors:
+            for statement in statements:
+                self._pipeline.add(*statement)
 
-    def _as_call(self, statement: Statement) -> Statement:
-        """Postgres then plans each statement once for a connection."""
-        sql, values = statement
-        if sql not in self._calls:
-            name, count = f"epithet_{len(self._calls)}", len(values)
-            numbered = sql % tuple(f"${number + 1}" for number in range(count))
-            self._unsent.append((f"PREPARE {name} AS {numbered}".replace("%", "%%"), ()))
-            self._send()
-            self._calls[sql] = f"EXECUTE {name}" + f"({', '.join(['%s'] * count)})" * bool(count)
-        return self._calls[sql], values
-
-    def _send(self) -> None:
-        if self._unsent:
-            texts, values = zip(*self._unsent, strict=True)
-            self._unsent.clear()
-            with self.wrap_database_errors:
-                self._batch_cursor.execute(";".join(texts), [v for own in values for v in own])
+    def _send(self, answers: int = 0) -> list[Rows]:
+        with self.wrap_database_errors:
+            return self._pipeline.send(answers)
