@@ -2,25 +2,24 @@
 
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from crowd import sql
 from crowd.assignments import note_activity
 from crowd.errors import Refused
-from crowd.models import Assignment, Consent, Participant, Posting, Study, Submission
+from crowd.models import Assignment, Budget, Consent, Participant, Posting, Study, Submission
 from crowd.money import budget
 from crowd.money.terms import Terms
 from crowd.recruiters.base import Visitor, fingerprint
+from crowd.selectors import posting_row
 
 FULL = "This study has no place for you just now."
-HOLDS_PLACE = (Assignment.Status.ACTIVE, Assignment.Status.COMPLETED)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def enrol(*, study: Study, recruiter_id: str = "") -> Participant:
     """For somebody who has just consented."""
     person = Participant(study=study, consent_version=study.consent_version)
@@ -63,12 +62,6 @@ def posting_with(study: int, key: str) -> QuerySet[Posting]:
     return Posting.objects.filter(study=study, key=key)
 
 
-@sql.Prepared
-def _places_held(posting: int) -> QuerySet[Assignment, Any]:
-    held = Assignment.objects.filter(posting=posting, status__in=HOLDS_PLACE)
-    return held.values_list("posting").annotate(Count("pk"))
-
-
 def admit_volunteer(*, participant: Participant, role: str) -> Assignment:
     assignment = _new_assignment(participant, role, participant.study.terms(role), timezone.now())
     try:
@@ -79,29 +72,35 @@ def admit_volunteer(*, participant: Participant, role: str) -> Assignment:
     return assignment
 
 
-def require_place(posting: Posting, study: Study, visitor: Visitor) -> None:
+def require_place(posting: Posting, visitor: Visitor) -> None:
+    """A first look, without locks."""
+    study = posting.study
+    _require_place(posting, budget.budget_of(study), study, visitor)
+
+
+def _require_place(posting: Posting, totals: Budget, study: Study, visitor: Visitor) -> None:
     if visitor.submission_id:  # the recruiter gave them a place before any pause reached it
         recruiting = study.hands_out_work and posting.state != Posting.State.CLOSED
     else:
         recruiting = study.admits and posting.state == Posting.State.ACTIVE
-    affordable = budget.free_money(study) >= study.place_cost(posting.terms)
+    affordable = study.cap - totals.committed(study) >= study.place_cost(posting.terms)
     if not (recruiting and affordable and places_left(posting)):
         raise Refused(FULL, reason="full")
 
 
 def places_left(posting: Posting) -> int:
-    return max(0, posting.places - sum(count for _, count in _places_held(posting.pk)))
+    return max(0, posting.places - posting.places_held)
 
 
 @transaction.atomic
 def admit(*, posting: Posting, visitor: Visitor, arrived_at: datetime) -> Assignment:
     """Enrol the visitor if need be, and reserve all that they can earn. A repeat resumes."""
-    _, study = budget.lock_budget(posting.study_id)
+    totals, study = budget.lock_budget(posting.study_id)
     person = known_as(study, visitor.recruiter_id)
     if person and (own := resumed(person, posting, visitor)):
         return own
-    require_place(posting_with(study.pk, posting.key)[0], study, visitor)
-    budget.reserve(study_id=study.pk, claim=posting.terms.claim)
+    _require_place(posting_row(posting.pk)[0], totals, study, visitor)
+    budget.reserve(totals, study, claim=posting.terms.claim)
     if person is None:  # under the version of the consent that the caller showed
         person = enrol(study=posting.study, recruiter_id=visitor.recruiter_id)
     elif not person.recruiter_id:  # erased after their other role
@@ -112,6 +111,7 @@ def admit(*, posting: Posting, visitor: Visitor, arrived_at: datetime) -> Assign
     note_activity(assignment)  # the time that the consent took
     assignment.submission = Submission.ACTIVE if visitor.submission_id else ""
     sql.insert(assignment)
+    sql.add(Posting, posting.pk, {"places_held": 1})
     return assignment
 
 

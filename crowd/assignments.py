@@ -2,7 +2,8 @@
 
 from django.utils import timezone
 
-from crowd.models import Assignment, Entry, Submission
+from crowd import sql
+from crowd.models import Assignment, Entry, Posting, Submission
 from crowd.models.work import REWARD_OPEN
 from crowd.money.budget import lock_budget
 from crowd.money.ledger import Account, account_of
@@ -58,10 +59,11 @@ def credit_waiting(account: Account, seconds: float) -> None:
     account.earn(Kind.WAITING, due - before, due)
 
 
-def end_assignment(*, assignment_id: int, status: str) -> None:
+def end_assignment(*, assignment_id: int, status: str) -> Assignment:
     with account_of(assignment_id) as account:
         if account.assignment.is_active:
             _end(account, status)
+    return account.assignment
 
 
 def note_submission(*, assignment_id: int, status: str) -> None:
@@ -84,6 +86,9 @@ def _end(account: Account, status: str) -> None:
     own.status, own.ended_at = status, timezone.now()
     if status == Status.COMPLETED:  # also when the study ran out of work
         account.earn_base(Kind.GUARANTEE, own.base_left)
+    elif own.posting_id:
+        lock_budget(own.study_id)  # before the posting, as an admission has it
+        sql.add(Posting, own.posting_id, {"places_held": -1})
     _release_base_pay(own)
 
 

@@ -2,8 +2,8 @@ from cachetools.func import ttl_cache
 from django.db.models import QuerySet
 
 from crowd.errors import Refused
-from crowd.models import Participant, Study
-from crowd.sql import Prepared
+from crowd.models import Assignment, Participant, Posting, Study
+from crowd.sql import Prepared, together
 
 
 def study_named(slug: str) -> Study:
@@ -14,12 +14,30 @@ def study_named(slug: str) -> Study:
 
 
 def participant_with(token: str) -> Participant | None:
-    return _holder.first(token) if token.isalnum() else None
+    if not token.isalnum():
+        return None
+    holders, assignments = together(_holder.ask(token), _holders_assignments.ask(token))
+    if not holders:
+        return None
+    holders[0].own_assignments = assignments
+    for assignment in assignments:
+        assignment.participant = holders[0]
+    return holders[0]
 
 
 @Prepared
 def _holder(token: str) -> QuerySet[Participant]:
     return Participant.objects.filter(token=token)
+
+
+@Prepared
+def _holders_assignments(token: str) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(participant__token=token).order_by("-pk")
+
+
+@Prepared
+def posting_row(posting: int) -> QuerySet[Posting]:
+    return Posting.objects.filter(pk=posting)
 
 
 @ttl_cache(maxsize=256, ttl=1)

@@ -5,15 +5,15 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
 
 from crowd import qualification
-from crowd.admission import admit_volunteer, assignment_as, enrol, renew_consent
+from crowd.admission import admit_volunteer, enrol, renew_consent
 from crowd.assignments import TRIES, try_qualification
+from crowd.links import page_url
 from crowd.models import Assignment, Participant, Study
 from crowd.selectors import participant_with, recent_study
 
@@ -44,7 +44,7 @@ def worker_page(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Cal
             return render(request, "crowd/no_entry.html", {"study": study})
         if not has_agreed(request, study):
             return ask_consent(request, study)
-        return signed_in(redirect(request.path), enrol(study=study))
+        return signed_in(HttpResponseRedirect(request.path), enrol(study=study))
 
     return page
 
@@ -60,7 +60,7 @@ def work_page(role: str) -> Callable[[Callable[[HttpRequest, Assignment], HttpRe
                 return _leave_for(request, participant.study, own)
             gate = _renew_consent(request, participant) or _qualify(request, own)
             if gate is None and GATE in request.POST:  # passed now, or again by Back
-                return redirect(request.path)
+                return HttpResponseRedirect(request.path)
             return gate or view(request, own)
 
         return worker_page(page)
@@ -70,7 +70,7 @@ def work_page(role: str) -> Callable[[Callable[[HttpRequest, Assignment], HttpRe
 
 def finish_url(study: Study, role: str) -> str:
     """A recruited person has a result and a code for each role."""
-    return reverse("finish", args=[study.link_key]) + f"?role={role}" * study.is_recruited
+    return page_url("finish", study.link_key) + f"?role={role}" * study.is_recruited
 
 
 def has_agreed(request: HttpRequest, study: Study) -> bool:
@@ -89,7 +89,7 @@ def signed_in(response: HttpResponse, participant: Participant) -> HttpResponse:
         COOKIE,
         participant.token,
         max_age=COOKIE_SECONDS,
-        path=reverse("home", args=[participant.study.link_key]),
+        path=page_url("home", participant.study.link_key),
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,
         samesite="Lax",
@@ -98,7 +98,8 @@ def signed_in(response: HttpResponse, participant: Participant) -> HttpResponse:
 
 
 def _own_assignment(participant: Participant, role: str) -> Assignment | None:
-    study, own = participant.study, assignment_as(participant, role)
+    study = participant.study
+    own = next((own for own in participant.own_assignments if own.role == role), None)
     if own is None and study.admits and participant.may_work and not study.is_recruited:
         own = admit_volunteer(participant=participant, role=role)
     if own:
@@ -107,8 +108,9 @@ def _own_assignment(participant: Participant, role: str) -> Assignment | None:
 
 
 def _leave_for(request: HttpRequest, study: Study, ended: Assignment | None) -> HttpResponse:
-    url = finish_url(study, ended.role) if ended else reverse("home", args=[study.link_key])
-    return HttpResponseClientRedirect(url) if "HX-Request" in request.headers else redirect(url)
+    url = finish_url(study, ended.role) if ended else page_url("home", study.link_key)
+    is_htmx = "HX-Request" in request.headers
+    return HttpResponseClientRedirect(url) if is_htmx else HttpResponseRedirect(url)
 
 
 def _renew_consent(request: HttpRequest, participant: Participant) -> HttpResponse | None:
@@ -134,7 +136,7 @@ def _qualify(request: HttpRequest, own: Assignment) -> HttpResponse | None:
     if (sent and not unanswered) or not (fields or instructions):
         tried = try_qualification(assignment_id=own.pk, attempt=own.failed_tries, passed=not wrong)
         own.qualified, own.earned = tried.qualified, tried.earned
-        return None if own.qualified else redirect(request.path)
+        return None if own.qualified else HttpResponseRedirect(request.path)
     questions = qualification.shuffled_questions(own.role, seed=own.pk)
     context = {
         "study": study,

@@ -13,6 +13,7 @@ from crowd.errors import Refused
 from crowd.models import Assignment, Entry, Role, Study
 from crowd.models.work import PAYABLE
 from crowd.money.ledger import account_of
+from crowd.sql import Prepared
 from game.models import DECIDED, VERIFIED, Guess, Round
 from stories.models import Story
 
@@ -77,11 +78,15 @@ def _unbooked(assignments: QuerySet[Assignment], earns: Q) -> dict[int, set[int]
     return due
 
 
+@Prepared
+def _booked(assignment: int) -> QuerySet[Entry, tuple[str]]:
+    return Entry.objects.filter(assignment=assignment, kind=Entry.Kind.BONUS).values_list("ref")
+
+
 @transaction.atomic
 def _book(assignment_id: int, rounds: set[int]) -> None:
     with account_of(assignment_id) as account:
         own = account.assignment
-        booked = own.entries.filter(kind=Entry.Kind.BONUS).values_list("ref", flat=True)
-        for round_id in sorted(rounds - set(map(int, booked))):
+        for round_id in sorted(rounds - {int(ref) for (ref,) in _booked(own.pk)}):
             own.bonus_left = max(0, own.bonus_left - own.terms.bonus)
             account.earn(Entry.Kind.BONUS, own.terms.bonus, round_id)

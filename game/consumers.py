@@ -27,7 +27,8 @@ from game.selectors import player_with, versions_at
 from game.snapshot import View
 
 UNKNOWN_PLAYER = 4401
-SERVICE_RESTART, TRY_AGAIN_LATER = 1012, 1013
+NORMAL_END, GOING_AWAY, SERVICE_RESTART, TRY_AGAIN_LATER = 1000, 1001, 1012, 1013
+LOBBY_SILENCE_SECONDS = 5  # a waiting page syncs after three
 ALARM_SLACK_SECONDS = 0.005  # timers can ring a little early
 RETRY_SECONDS = 1
 OUTAGE = (OperationalError, InterfaceError)
@@ -44,7 +45,7 @@ class GameConsumer(AsyncWebsocketConsumer):
         """Channels' own loop would add a task and a hop to its one database thread a frame."""
         self.scope, self.base_send = scope, send
         self.view: View = {"version": -1, "phase": ""}
-        self.player_id, self.viewed_at = 0, 0.0
+        self.player_id, self.viewed_at, self.heard_at = 0, 0.0, 0.0
         self.pace, self.was_too_fast = Pace(), False
         self.moving, self.is_open, self.will_return = asyncio.Lock(), True, False
         self.alarm: asyncio.TimerHandle | None = None
@@ -83,6 +84,7 @@ class GameConsumer(AsyncWebsocketConsumer):
             _run_errand(_disconnect_later(self.player_id, self.address))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        self.heard_at = time.monotonic()
         await self.keep_pace()
         if not (self.player_id and self.is_open):
             return
@@ -171,7 +173,7 @@ class GameConsumer(AsyncWebsocketConsumer):
             self.set_alarm(self.view["seconds_left"])
         await self.transmit(frame)
         if frame["type"] == "replaced":
-            await self.hang_up(1000)
+            await self.hang_up(NORMAL_END)
 
     async def transmit(self, frame: View) -> None:
         try:
@@ -188,6 +190,12 @@ class GameConsumer(AsyncWebsocketConsumer):
             delay = seconds + ALARM_SLACK_SECONDS if seconds > 0 else RETRY_SECONDS
             self.alarm = asyncio.get_running_loop().call_later(delay, self.refresh)
 
+    def quiet_seconds(self) -> float:
+        return 0 if self.moving.locked() else time.monotonic() - max(self.viewed_at, self.heard_at)
+
+    def still_shows(self, view: View) -> bool:
+        return self.view is view and not self.moving.locked()
+
     def refresh(self) -> None:
         _run_errand(self.play(moves.Sync()))
 
@@ -198,8 +206,9 @@ async def catch_up() -> None:
     views = {own: own.view for own in _consumers if own.view["phase"] in phases}
     versions = await heart.run(versions_at, relay.PROCESS if views else None)
     for own, view in views.items():
-        is_unchanged = own.view is view and not own.moving.locked()
-        if is_unchanged and versions.get(own.address) != view["version"]:
+        if view["phase"] == Player.Phase.WAITING and own.quiet_seconds() > LOBBY_SILENCE_SECONDS:
+            await own.hang_up(GOING_AWAY)  # or somebody would be paired with a dead line
+        elif versions.get(own.address) != view["version"] and own.still_shows(view):
             own.refresh()
             await asyncio.sleep(0.001)  # leaves room for moves, when an outage has dated them all
 

@@ -1,8 +1,11 @@
 """A study's players, rounds and guesses as the arrays that the rules take."""
 
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from django.db import connection
 from django.db.models import Case, F, IntegerField, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 from numpy import ndarray as Array
@@ -70,6 +73,8 @@ def _columns(rows: QuerySet[Any], *columns: F | Q) -> list[Array]:
         else Coalesce(c, 0, output_field=IntegerField())
         for c in columns
     ]
-    values = rows.order_by("pk").values_list(*numbers)
-    table: Array = np.fromiter(iter(values), np.dtype((np.int64, len(columns))))
+    with connection.cursor() as cursor:  # the ORM would pass every number through `int`
+        cursor.execute(*rows.order_by("pk").values_list(*numbers).query.sql_with_params())
+        values = chain.from_iterable(iter(partial(cursor.fetchmany, 1000), []))
+        table: Array = np.fromiter(values, np.dtype((np.int64, len(columns))))
     return [table[:, at] > 0 if isinstance(c, Q) else table[:, at] for at, c in enumerate(columns)]

@@ -181,7 +181,9 @@ class Round(models.Model):
                 fields=["study"], condition=Q(stored=True, imported=False), name="backlog"
             ),
             models.Index(fields=["study", "rank"], condition=Q(right__gte=2), name="known_answers"),
-            models.Index(fields=["study"], condition=Q(solved_once=True), name="solved_once"),
+            models.Index(
+                fields=["study", "rank"], condition=Q(solved_once=True), name="solved_once"
+            ),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(clue="") | Q(lapse=""), name="clue_or_lapse"),

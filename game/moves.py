@@ -237,6 +237,7 @@ def _own_round(sitting: Sitting, round_id: int, role: str) -> Round:
 
 def _record(sitting: Sitting, round: Round, *fields: str) -> None:
     sql.update(round, *fields)
+    sitting.round_changed = True
     sitting.actor.deadline = None  # every move restarts the player's clock
 
 

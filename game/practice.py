@@ -1,5 +1,7 @@
 """The practice round: one clue to guess and one to give. It never becomes data."""
 
+from functools import lru_cache
+
 from game.models import Player, Round
 from stories.models import Story
 
@@ -14,11 +16,12 @@ STORY = Story(
 
 
 def practice_rounds(player: Player) -> list[Round]:
-    example = Round(
-        pk=-2,
-        target="Ann",
-        clue="the medicine student",
-        guesser_id=player.pk,
-        answer=player.practice_answer,
-    )
-    return [example, Round(pk=-1, target="Kofi", clue=player.practice_clue, describer_id=player.pk)]
+    return _rounds(player.pk, player.practice_answer, player.practice_clue)
+
+
+@lru_cache(maxsize=16)  # one move asks several times
+def _rounds(player: int, answer: str, clue: str) -> list[Round]:
+    return [
+        Round(pk=-2, target="Ann", clue="the medicine student", guesser_id=player, answer=answer),
+        Round(pk=-1, target="Kofi", clue=clue, describer_id=player),
+    ]

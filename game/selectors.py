@@ -3,7 +3,7 @@
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from crowd.models import Study
-from crowd.sql import Prepared
+from crowd.sql import Prepared, together
 from game.models import IN_GAME, Guess, HiddenGuess, Player, Round
 
 
@@ -73,7 +73,7 @@ def _hidden_guesses(study: Study) -> QuerySet[HiddenGuess]:
 
 
 def player_record(player: Player) -> dict[str, int]:
-    guesses, clues = _own_guesses(player.pk), _own_clues(player.pk)
+    guesses, clues = together(_own_guesses.ask(player.pk), _own_clues.ask(player.pk))
     return {
         "guesses": len(guesses),
         "guessed_right": sum(correct for (correct,) in guesses),

@@ -54,7 +54,7 @@ class Sitting:
         self.tally_change: Counter[str] = Counter()
         self.heard_from: Player | None = None
         self.going_alone: Player | None = None
-        self.changed = False
+        self.round_changed = self.changed = False
         self.as_loaded: dict[int, dict[str, object]] = {}
         for player in players:
             self.admit(player)
@@ -103,7 +103,7 @@ class Sitting:
         for player in self.players.values():
             before = self.as_loaded[player.pk]
             fields = [name for name, value in vars(player).items() if value != before[name]]
-            if fields:
+            if fields or (player is self.actor and self.round_changed):
                 player.version = version
                 sql.update(player, *fields, "version")
                 self.changed = True

@@ -1,4 +1,4 @@
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from crowd.admission import assignment_as
@@ -32,12 +32,12 @@ def may_write(writer: Participant) -> bool:
     own = assignment_as(writer, Role.WRITE)
     if not study.hands_out_work or places <= 0 or (own and own.stories_done >= own.terms.stories):
         return False
-    under_way = Draft.objects.filter(writer__study=study, held_until__gt=timezone.now())
-    # A draft whose writer has left can never be sent, so it holds no place.
-    at_work = under_way.filter(
-        writer__assignments__role=Role.WRITE, writer__assignments__status=Assignment.Status.ACTIVE
-    )
-    return at_work.count() < places
+    # A draft whose writer has left can never be sent, so it holds no place. As a value and not a
+    # join, so that the search starts from the few held drafts and not from the study's people.
+    job = Assignment.objects.filter(participant=OuterRef("writer"), role=Role.WRITE)
+    at_work_in = Subquery(job.filter(status=Assignment.Status.ACTIVE).values("study"))
+    under_way = Draft.objects.filter(held_until__gt=timezone.now()).alias(study=at_work_in)
+    return under_way.filter(study=study.pk).count() < places
 
 
 def open_draft(writer: Participant) -> Draft | None:

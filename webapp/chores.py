@@ -20,6 +20,8 @@ from modelserver.jobs import runner
 from modelserver.jobs.services import settle_silent_jobs
 from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty, run_sweep
 
+YOUNG_OBJECTS = 20_000  # Python's 700 would have it collect within nearly every request
+
 logger = logging.getLogger(__name__)
 
 
@@ -52,6 +54,7 @@ def _warm_up() -> None:
     reverse("admin:index")
     check_clue("the cook", story=practice.STORY.text, names=practice.STORY.names, max_story_words=0)
     gc.freeze()  # or each full collection walks all of it again
+    gc.set_threshold(YOUNG_OBJECTS)
 
 
 async def _repeat(chore: Callable[[], Awaitable[None]], *, seconds: float) -> None:

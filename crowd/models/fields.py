@@ -9,6 +9,7 @@ from django.db import models
 from crowd.money.amounts import major
 
 MOST_MONEY = 10**10
+CODE_LETTERS, CODE_LENGTH = "23456789ABCDEFGHJKMNPQRSTUVWXYZ", 10
 
 
 def new_secret() -> str:
@@ -17,7 +18,9 @@ def new_secret() -> str:
 
 def new_code() -> str:
     """Short enough to copy by hand, without characters that look alike."""
-    return "".join(secrets.choice("23456789ABCDEFGHJKMNPQRSTUVWXYZ") for _ in range(10))
+    base = len(CODE_LETTERS)
+    number = secrets.randbelow(base**CODE_LENGTH)  # one call to the system, and not one a letter
+    return "".join(CODE_LETTERS[number // base**place % base] for place in range(CODE_LENGTH))
 
 
 def between(least: float, most: float) -> list[Any]:

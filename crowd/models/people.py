@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -27,6 +29,8 @@ class Participant(models.Model):
     # A keyed hash of that id, which still knows a second visit once the id is erased.
     fingerprint = models.CharField(max_length=64, blank=True, editable=False)
     erasure_asked = models.BooleanField(default=False, editable=False)
+
+    own_assignments: list[Any]  # on a worker's page: as they were when it began, the latest first
 
     class Meta:
         constraints = [

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from django.db import models, transaction
@@ -143,6 +144,11 @@ class Study(PaySettings):
         """The facts come from the settings, so that no edit can leave out what is recorded."""
         facts = render_to_string("crowd/consent_facts.txt", {"study": self})
         return f"{self.consent_text.strip()}\n\n{facts.strip()}"
+
+    @cached_property
+    def shown_consent(self) -> str:
+        """For pages, which never change the study that they show."""
+        return self.full_consent
 
     def instructions(self, role: str) -> str:
         return self.writing_instructions if role == Role.WRITE else self.playing_instructions

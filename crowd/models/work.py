@@ -36,6 +36,7 @@ class Posting(OnTerms):
     key = models.CharField(max_length=32, unique=True, default=new_secret, editable=False)
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT, editable=False)
     places = whole_number(20, 1, 1_000_000, "The most people who may complete it.")
+    places_held = models.IntegerField(default=0, editable=False)  # changed under the budget's lock
     site = models.CharField(max_length=200, editable=False)  # where workers reach this server
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -91,6 +92,7 @@ class Submission(models.TextChoices):
     REJECTED = "rejected"
 
 
+HOLDS_PLACE = ["active", "completed"]
 REWARD_OPEN = (Submission.ACTIVE, Submission.AWAITING)
 # The ids that paying needs are there, and not erased.
 PAYABLE = ~Q(participant__recruiter_id="") & (Q(submission="") | ~Q(submission_id=""))

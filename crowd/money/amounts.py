@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$"}
@@ -20,7 +21,8 @@ def money(amount: int, currency: str) -> str:
 
 def pay_for(seconds: float, hourly: int) -> int:
     """Rounded in the worker's favour."""
-    return math.ceil(Fraction(seconds) * hourly / 3600)
+    numerator, denominator = float(seconds).as_integer_ratio()
+    return -(-numerator * hourly // (denominator * 3600))
 
 
 def share_out(total: int, weights: Sequence[int]) -> list[int]:
@@ -42,8 +44,12 @@ class Charges:
         return fee, _percent_of(fee, self.tax_percent)
 
     def gross(self, amount: int) -> int:
-        fee_rate, tax_rate = Fraction(self.fee_percent) / 100, Fraction(self.tax_percent) / 100
-        return math.ceil(amount * (1 + fee_rate * (1 + tax_rate)))
+        return math.ceil(amount * _gross_factor(self))
+
+
+@lru_cache
+def _gross_factor(charges: Charges) -> Fraction:
+    return 1 + Fraction(charges.fee_percent) / 100 * (1 + Fraction(charges.tax_percent) / 100)
 
 
 def _percent_of(amount: int, percent: Decimal) -> int:

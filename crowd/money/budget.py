@@ -21,9 +21,11 @@ def _study(study: int) -> QuerySet[Study]:
 
 def lock_budget(study_id: int) -> tuple[Budget, Study]:
     """Take turns until the transaction ends. The study is read afresh, for its cap."""
-    while not (budget := _budget.first(study_id, lock=True)):
+    while True:
+        budgets, [study] = sql.together(_budget.ask(study_id, lock=True), _study.ask(study_id))
+        if budgets:
+            return budgets[0], study
         Budget.objects.get_or_create(study_id=study_id)
-    return budget, _study(study_id)[0]
 
 
 def budget_of(study: Study) -> Budget:
@@ -34,9 +36,8 @@ def free_money(study: Study) -> int:
     return study.cap - budget_of(study).committed(study)
 
 
-def reserve(*, study_id: int, claim: int) -> None:
-    """Promise this much more pay, unless with its fees it could pass the cap."""
-    budget, study = lock_budget(study_id)
+def reserve(budget: Budget, study: Study, *, claim: int) -> None:
+    """Promise more pay from a locked budget, unless with its fees it could pass the cap."""
     budget.claims += claim
     if (lack := budget.committed(study) - study.cap) > 0:
         raise Refused(f"The budget is {money(lack, study.currency)} short.", reason="budget")

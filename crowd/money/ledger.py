@@ -67,7 +67,7 @@ def account_of(assignment_id: int) -> Iterator[Account]:
             sql.append(*account.entries)
         growth = assignment.claim - claim
         if growth > 0 and not account.spent:
-            budget.reserve(study_id=assignment.study_id, claim=growth)
+            budget.reserve(*budget.lock_budget(assignment.study_id), claim=growth)
         else:
             budget.record(study_id=assignment.study_id, claims=growth, spent=account.spent)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from crowd.models import Assignment, Posting
 from crowd.recruiters.base import Exit, Recruiter, Visitor, id_in
+from crowd.selectors import posting_row
 
 ID_MARK = "XXXX"  # as in the completion links that SONA shows
 
@@ -18,7 +19,7 @@ class External(Recruiter):
         return Visitor(id_in(query, "participantId", "id"))
 
     def exit_for(self, assignment: Assignment) -> Exit:
-        posting, person = assignment.posting, assignment.participant
+        posting, person = posting_row.first(assignment.posting_id), assignment.participant
         if posting is None or assignment.status != Assignment.Status.COMPLETED:
             return Exit()  # the code and the link would give full credit
         url = posting.completion_url.replace(ID_MARK, person.recruiter_id)

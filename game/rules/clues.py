@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from game.rules.disguises import contains_name
 from game.rules.hints import hints_at_position, hints_at_spelling
@@ -32,12 +33,21 @@ def check_clue(
     clue: str, *, story: str, names: Sequence[str], max_story_words: int, used: Sequence[str] = ()
 ) -> Verdict:
     """Report the first rule that the clue breaks. `used` is the clues already on the table."""
+    verdict = _check_alone(clue, story, tuple(sorted(names)), max_story_words)
+    # The same words twice would give the answer away without being read.
+    if verdict.ok and used and folded_words(clue) in map(folded_words, used):
+        advice = "That clue has been used. Please think of another."
+        return Verdict("repeat", advice, verdict.shared)
+    return verdict
+
+
+@lru_cache(maxsize=1024)  # a clue that is sent has just had its hint
+def _check_alone(clue: str, story: str, names: tuple[str, ...], max_story_words: int) -> Verdict:
     if len(clue) <= _MAX_READ_CHARACTERS and not any(map(str.isalpha, clue)):
         return Verdict("empty", "Type a description in words, such as “the tall one”.")
     if len(clue) > MAX_CLUE_CHARACTERS:
         return Verdict("too_long", f"Shorten your clue to {MAX_CLUE_CHARACTERS} characters.")
 
-    names = tuple(names)
     words = story_words(story, names)
     tokens = tokenise(clue)
     shared = shared_words(tokens, words)
@@ -47,9 +57,6 @@ def check_clue(
         return Verdict("not_description", advice, shared)
     if len(shared) > max_story_words:
         return Verdict("overlap", _overlap_advice(shared, max_story_words), shared)
-    # The same words twice would give the answer away without being read.
-    if used and folded_words(clue) in map(folded_words, used):
-        return Verdict("repeat", "That clue has been used. Please think of another.", shared)
     return Verdict(shared=shared)
 
 

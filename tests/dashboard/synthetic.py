@@ -70,6 +70,8 @@ def _people(study, role, number, days, rng):
         own.earned = base + terms.wait_pay(own.waited) + 4 * done * terms.bonus
         own.paid = own.earned * (age > 1)
         jobs.append(own)
+    posting.places_held = sum(own.status == "completed" for own in jobs)
+    posting.save()
     return _add(jobs)
 
 

@@ -17,6 +17,7 @@ from crowd.models import (
     Submission,
 )
 from crowd.models.money import PAID, SPENT
+from crowd.models.work import HOLDS_PLACE
 from game.models import Guess, Round
 
 Kind = Entry.Kind
@@ -54,6 +55,9 @@ def money_faults() -> dict[str, list[int]]:
         )
         .exclude(stories_done=F("player__stories_done"))
         .exclude(submission=Submission.APPROVED, stories_done__lt=F("player__stories_done")),
+        "Postings whose places are miscounted": Posting.objects.alias(
+            held=Count("assignments", filter=Q(assignments__status__in=HOLDS_PLACE))
+        ).exclude(places_held=F("held")),
     }
     found = {rule: list(rows.values_list("pk", flat=True)) for rule, rows in broken.items()}
     return found | _account_faults() | _budget_faults()

@@ -19,7 +19,7 @@ SYNC_WAITING_SECONDS = 3
 SYNC_BUSY_SECONDS = 6
 SILENCE_SECONDS = 5
 BACK_OFF_SECONDS = 2
-TICK_SECONDS = 1
+TICK_SECONDS = 0.25
 FAILURES_UNTIL_DOWN = 3
 
 
@@ -78,7 +78,7 @@ class Connection:
         line, socket, self._line, self._socket = self._line, self._socket, None, None
         if socket:
             with suppress(TimeoutError):
-                await asyncio.wait_for(socket.close(), TICK_SECONDS)
+                await asyncio.wait_for(socket.close(), 1)
         await _end(line)
 
     def _dial(self) -> None:
@@ -94,7 +94,7 @@ class Connection:
                 raise BotError(f"no answer on the socket for {self.browser.patience} seconds")
             self._failures += 1
             back_off = min(0.25 * 2 ** min(self._failures, 8), BACK_OFF_SECONDS)
-            await asyncio.sleep(back_off * (0.5 + random.random()))
+            await asyncio.sleep(back_off * (0.5 + random.random() / 2))
 
     async def _use_socket(self) -> None:
         async with asyncio.timeout(None) as cut_off:

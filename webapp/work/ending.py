@@ -16,11 +16,11 @@ from stories.selectors import may_write, open_draft
 Status, Standing = Assignment.Status, Participant.Standing
 
 
-def conclude(assignment: Assignment) -> bool:
-    """End the assignment if its task says that it is over."""
+def conclude(assignment: Assignment) -> Assignment:
+    """End the assignment if its task says that it is over, and give it as it then is."""
     if outcome := assignment.is_active and _outcome(assignment):
-        end_assignment(assignment_id=assignment.pk, status=outcome)
-    return bool(outcome)
+        return end_assignment(assignment_id=assignment.pk, status=outcome)
+    return assignment
 
 
 def cut_short(assignment: Assignment, status: str) -> None:

@@ -6,12 +6,13 @@ from dataclasses import astuple
 from datetime import UTC, datetime
 
 from django.core import signing
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from crowd.admission import FULL, admit, known_as, posting_with, require_place, resumed
 from crowd.errors import Refused
+from crowd.links import page_url
 from crowd.models import Posting
 from crowd.recruiters.base import Visitor
 from crowd.recruiters.choice import recruiter_of
@@ -63,12 +64,12 @@ def _let_in(request: HttpRequest, posting: Posting, visitor: Visitor, came: floa
         if not has_work(study, posting.role, person):
             raise Refused(FULL, reason="full")
         if person is None and not has_agreed(request, study):
-            require_place(posting, study, visitor)  # or they would read it for nothing
+            require_place(posting, visitor)  # or they would read it for nothing
             # The ticket outlives a signed link's two minutes, and any reload.
             ticket = signing.dumps([*astuple(visitor), came], salt=posting.key)
             return ask_consent(request, study, posting=posting, ticket=ticket)
         own = admit(posting=posting, visitor=visitor, arrived_at=datetime.fromtimestamp(came, UTC))
-    return signed_in(redirect(own.role, study.link_key), own.participant)
+    return signed_in(HttpResponseRedirect(page_url(own.role, study.link_key)), own.participant)
 
 
 def _read_ticket(request: HttpRequest, posting: Posting) -> tuple[Visitor, float]:

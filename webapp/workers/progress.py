@@ -3,7 +3,6 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from crowd.admission import assignments_of
 from crowd.models import Assignment, Participant, Role
 from crowd.recruiters.choice import recruiter_of
 from crowd.views import finish_url, worker_page
@@ -50,11 +49,9 @@ def _asked_for(request: HttpRequest, own: list[Assignment]) -> list[Assignment]:
 
 def _up_to_date(participant: Participant) -> list[Assignment]:
     """Their assignments, the latest first."""
-    own = assignments_of(participant.pk)
+    own = [conclude(assignment) for assignment in participant.own_assignments]
     for assignment in own:
         assignment.participant = participant
-        if conclude(assignment):
-            return _up_to_date(participant)
     return own
 
 

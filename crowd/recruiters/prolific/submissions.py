@@ -8,10 +8,9 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from crowd.admission import HOLDS_PLACE
 from crowd.assignments import note_submission
 from crowd.models import Assignment, Posting, Submission
-from crowd.models.work import REWARD_OPEN
+from crowd.models.work import HOLDS_PLACE, REWARD_OPEN
 from crowd.money import budget
 from crowd.money.ledger import book_stray_reward
 from crowd.recruiters.base import fingerprint

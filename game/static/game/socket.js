@@ -54,7 +54,7 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
 
   function reconnect() {
     hangUp(++failures > FAILURES_UNTIL_DOWN ? "down" : "reconnecting");
-    setTimeout(connect, Math.min(250 * 2 ** failures, 2000) * (0.5 + Math.random()));
+    setTimeout(connect, Math.min(250 * 2 ** failures, 2000) * (0.5 + Math.random() / 2));
   }
 
   function transmit(message) {
@@ -73,7 +73,7 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
       askedAt = Date.now();
       transmit({ type: "sync" });
     }
-  }, 1000);
+  }, 250);
 
   connect();
   return {
