@@ -34,8 +34,14 @@ def given(data: Any, serializer: type[serializers.Serializer]) -> dict[str, Any]
     return form.validated_data
 
 
-def study_field() -> serializers.SlugRelatedField:
-    return serializers.SlugRelatedField("slug", queryset=Study.objects.all())
+class NameField(serializers.SlugRelatedField):
+    def to_internal_value(self, data: Any) -> Any:
+        """The stock field looks up whatever it is sent, such as a list or a NUL."""
+        return super().to_internal_value(serializers.CharField().run_validation(data))
+
+
+def study_field() -> NameField:
+    return NameField("slug", queryset=Study.objects.all())
 
 
 class Acting(viewsets.ReadOnlyModelViewSet):

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from rest_framework import status
@@ -13,4 +14,8 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error), "reason": error.reason}, status.HTTP_409_CONFLICT)
     if isinstance(error, RecruiterError):
         return Response({"detail": str(error), "reason": "recruiter"}, status.HTTP_502_BAD_GATEWAY)
-    return exception_handler(error, context)
+    if response := exception_handler(error, context):
+        # A message can quote the input, whose lone surrogates could not be sent.
+        quoting = json.dumps(response.data, ensure_ascii=False)
+        response.data = json.loads(quoting.encode(errors="replace"))
+    return response

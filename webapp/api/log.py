@@ -2,6 +2,8 @@ from django.contrib.admin.models import LogEntry
 from django_filters import rest_framework as filters
 from rest_framework import serializers, viewsets
 
+from webapp.console.filters import by_time
+
 
 class LogEntrySerializer(serializers.ModelSerializer):
     user = serializers.CharField(source="user.username")
@@ -18,8 +20,8 @@ class LogFilter(filters.FilterSet):
     user = filters.CharFilter("user__username")
     kind = filters.CharFilter("content_type__model")
     object_id = filters.CharFilter()
-    since = filters.IsoDateTimeFilter("action_time", "gte")
-    until = filters.IsoDateTimeFilter("action_time", "lt")
+    since = by_time("action_time", "gte")
+    until = by_time("action_time", "lt")
 
 
 class LogViewSet(viewsets.ReadOnlyModelViewSet):

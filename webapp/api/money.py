@@ -15,6 +15,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 from crowd.models import Entry, Payment, Payout
 from webapp.api.common import Acting, given, returns_csv, route, study_field
 from webapp.console import actions, figures, lists, sheets
+from webapp.console.filters import by_id
 
 
 class PayoutSerializer(serializers.ModelSerializer):
@@ -92,7 +93,7 @@ class PaymentSerializer(serializers.ModelSerializer):
 
 class PaymentFilter(filters.FilterSet):
     study = filters.CharFilter("payout__study__slug")
-    payout = filters.NumberFilter(max_value=2**63 - 1)
+    payout = by_id()
     participant = filters.CharFilter("assignment__participant__pseudonym")
     state = filters.ChoiceFilter(choices=Payment.State.choices)
 

@@ -15,6 +15,7 @@ from crowd.models.fields import MOST_MONEY
 from webapp.api.common import Acting, given, route
 from webapp.api.study_figures import PayTermsSerializer
 from webapp.console import actions, lists
+from webapp.console.filters import by_id
 from webapp.review.players import Estimate, estimates
 from webapp.work.withdrawal import releases_holding
 
@@ -117,7 +118,7 @@ class AwardSerializer(serializers.Serializer):
 class AssignmentFilter(filters.FilterSet):
     study = filters.CharFilter("study__slug")
     participant = filters.CharFilter("participant__pseudonym")
-    posting = filters.NumberFilter(max_value=2**63 - 1)
+    posting = by_id()
 
     class Meta:
         model = Assignment

@@ -6,6 +6,7 @@ from rest_framework import serializers, viewsets
 from game.models import Guess, RefusedClue, Round
 from stories.models import Story
 from webapp.console.collected import round_status
+from webapp.console.filters import by_id
 
 
 class StorySerializer(serializers.ModelSerializer):
@@ -73,7 +74,7 @@ class RoundSerializer(serializers.ModelSerializer):
 
 class RoundFilter(filters.FilterSet):
     study = filters.CharFilter("study__slug")
-    story = filters.NumberFilter(max_value=2**63 - 1)
+    story = by_id()
     describer = filters.CharFilter("describer__participant__pseudonym")
     imported = filters.BooleanFilter()
     search = filters.CharFilter("clue", "icontains")

@@ -19,7 +19,19 @@ def public_url(request: HttpRequest | Request, location: str) -> str:
     return request.build_absolute_uri(location)
 
 
-class ConsoleAdmin(ModelAdmin):
+class ListedFiltersOnly(ModelAdmin):
+    linked_by: list[str] = []  # filters that other pages link to
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Django allows any test of any field, by which a reviewer could spell out an id."""
+        field, _, test = lookup.partition("__")
+        listed = [name if isinstance(name, str) else name[0] for name in self.list_filter]
+        is_recent_date = test in ("gte", "lt") and field.endswith("_time") and value[:2] == "20"
+        is_plain = test in ("exact", "id__exact", "isnull") or is_recent_date
+        return lookup in self.linked_by or (field in listed and is_plain)
+
+
+class ConsoleAdmin(ListedFiltersOnly):
     """Collected data is never typed in, edited or deleted here; services change it."""
 
     show_full_result_count = False

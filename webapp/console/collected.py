@@ -52,6 +52,7 @@ class RefusedClueInline(Listed):
 class StoryAdmin(ConsoleAdmin):
     list_display = ["opening", "characters", "study", "status", "split", "verified"]
     list_filter = ["study", "status", "split"]
+    linked_by = ["writer"]
     list_select_related = ["study"]
     search_fields = ["text", "=public_id"]
     ordering = ["-pk"]

@@ -7,6 +7,7 @@ from django_filters import rest_framework as filters
 
 from crowd.admission import known_as
 from crowd.models import Enquiry, Entry, Participant, Study
+from webapp.console.filters import by_time
 
 SEE_IDS = "crowd.see_recruiter_id"
 
@@ -47,5 +48,5 @@ class LedgerFilter(filters.FilterSet):
     study = filters.CharFilter("study__slug")
     kind = filters.ChoiceFilter(choices=Entry.Kind.choices, empty_label="Any")
     participant = filters.CharFilter("assignment__participant__pseudonym", label="Pseudonym")
-    since = filters.DateTimeFilter("created_at", "gte", label="From")
-    until = filters.DateTimeFilter("created_at", "lt", label="Before")
+    since = by_time("created_at", "gte", label="From")
+    until = by_time("created_at", "lt", label="Before")

@@ -25,10 +25,6 @@ class ParticipantAdmin(ConsoleAdmin):
     ordering = ["-pk"]
     change_form_template = "console/participant.html"
 
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Django allows any field of the model, which would let a reviewer spell out an id."""
-        return lookup in ("study__id__exact", "standing__exact")
-
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Participant], search_term: str
     ) -> tuple[QuerySet[Participant], bool]:

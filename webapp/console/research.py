@@ -23,6 +23,7 @@ STATUS_COLOURS = {"succeeded": "success", "failed": "danger", "running": "info"}
 class ReleaseAdmin(ConsoleAdmin):
     list_display = ["__str__", "study__origin", "stories", "expressions", "created_at"]
     list_select_related = ["study"]
+    linked_by = ["study__id__exact"]
     fields = readonly_fields = ["created_at", "sha256"]
     change_form_outer_before_template = "console/release.html"
 

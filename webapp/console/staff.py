@@ -6,11 +6,11 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 from rest_framework.authtoken.models import TokenProxy
-from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from crowd.errors import Refused
+from webapp.console.base import ListedFiltersOnly
 from webapp.console.roles import Role, describe_account, require_an_admin_left, role_of, save_staff
 from webapp.stafflog import log_action
 
@@ -47,7 +47,7 @@ class StaffForm(UserChangeForm):
 
 
 @admin.register(User)
-class StaffAdmin(UserAdmin, ModelAdmin):
+class StaffAdmin(UserAdmin, ListedFiltersOnly):
     form = StaffForm
     add_form = NewStaffForm
     change_password_form = AdminPasswordChangeForm

@@ -52,9 +52,6 @@ class StudyAdmin(ConsoleAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("crowd.change_study")
 
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        return False  # or a filter in the address would give away the budget
-
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kw: Any
     ) -> Any:

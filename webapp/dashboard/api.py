@@ -29,6 +29,8 @@ class ForecastQuery(PlanQuery):
 
 
 class PilotLimitsSerializer(serializers.ModelSerializer):
+    set_at = serializers.DateTimeField(read_only=True, allow_null=True)
+
     class Meta:
         model = PilotLimits
         fields = ["full_stories", *pilot.LIMITS, "set_at", "people_before"]

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from crowd.models import Participant
 from stories.models import Story
+from webapp.api.common import NameField
 from webapp.review import decisions
 from webapp.review.cases import case_to_review
 from webapp.review.exhibits import exhibits
@@ -59,9 +60,7 @@ class CaseDetailSerializer(CaseSerializer):
 
 class SubjectSerializer(serializers.Serializer):
     story = serializers.PrimaryKeyRelatedField(queryset=Story.objects.all(), required=False)
-    participant = serializers.SlugRelatedField(
-        "pseudonym", queryset=Participant.objects.all(), required=False
-    )
+    participant = NameField("pseudonym", queryset=Participant.objects.all(), required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs) != 1:
@@ -78,7 +77,7 @@ class CaseViewSet(viewsets.ReadOnlyModelViewSet):
     def get_serializer_class(self) -> type[CaseSerializer]:
         return CaseSerializer if self.action == "list" else CaseDetailSerializer
 
-    @extend_schema(request=SubjectSerializer, responses=CaseDetailSerializer)
+    @extend_schema(request=SubjectSerializer, responses={200: CaseDetailSerializer})
     def create(self, request: Request) -> Response:
         """The case of any story or participant, flagged or not, so that it can be decided."""
         form = SubjectSerializer(data=request.data)

@@ -2,6 +2,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django_filters import rest_framework as filters
 
 from crowd.models import Participant, Study
+from webapp.console.filters import by_id
 from webapp.review.evidence.signs import Kind
 from webapp.review.models import KINDS, Case, Finding
 
@@ -31,7 +32,7 @@ class CaseFilter(filters.FilterSet):
         choices=KINDS, method="with_finding", label="Evidence", empty_label="Any evidence"
     )
     state = filters.ChoiceFilter(choices=Case.State.choices, empty_label="Any state")
-    id = filters.NumberFilter(max_value=2**63 - 1)
+    id = by_id()
 
     def with_finding(self, cases: QuerySet[Case], name: str, kind: str) -> QuerySet[Case]:
         return cases.filter(Exists(Finding.objects.filter(case=OuterRef("pk"), kind=kind)))

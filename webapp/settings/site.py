@@ -34,6 +34,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "webapp.guards.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "webapp.console.addresses.ExplainBadAddresses",
     "webapp.guards.consents.limit_open_consents",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -42,7 +43,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "webapp.unavailable.ExplainOutage",
-    "webapp.console.addresses.ExplainBadAddresses",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [

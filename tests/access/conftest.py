@@ -1,0 +1,23 @@
+from types import SimpleNamespace
+
+import pytest
+
+from game import frames
+from tests.access.scene import Scene
+from tests.access.sockets import serving
+from webapp.work import trials
+
+
+@pytest.fixture
+def scene(db, files, monkeypatch):
+    """Nothing runs its queued jobs, and its rehearsals start no bots."""
+    no_bots = SimpleNamespace(Popen=lambda *_, **__: SimpleNamespace(wait=lambda: 0))
+    monkeypatch.setattr(trials, "subprocess", no_bots)
+    return Scene()
+
+
+@pytest.fixture
+def open_socket(transactional_db, monkeypatch):
+    monkeypatch.setattr(frames, "BURST_FRAMES", 10**6)  # or the tests would be slowed to its pace
+    with serving() as open_socket:
+        yield open_socket

@@ -1,0 +1,53 @@
+"""Values that no database can hold or look up get a clear answer."""
+
+import pytest
+from django.urls import reverse
+
+from tests.access.scene import send
+from tests.access.table import Row
+
+HUGE = "9" * 30
+FIRST_DAY, LAST_DAY = "0001-01-01T00:00:00%2B23:00", "9999-12-31T23:59:59-23:00"
+# The method, address and data; the status, and words that the answer must hold.
+CASES = [
+    ("GET", "/api/participants/a%00b/", {}, 400, '"reason": "nul"'),
+    ("GET", "/console/stories/story/?status__exact=%00", {}, 400, "NUL character"),
+    ("POST", "/s/%00/", {"agree": "on"}, 400, "NUL character"),
+    ("GET", "/api/studies/a.b/", {}, 404, '"There is no such route."'),
+    ("GET", f"/api/studies/{HUGE}/dashboard/", {}, 404, '"There is no such route."'),
+    ("GET", f"/api/studies/{HUGE}/", {}, 404, '"detail"'),
+    ("GET", "/api/studies", {}, 301, ""),
+    *(
+        ("GET", f"/api/{query}={number}", {}, 400, "Ensure")
+        for query in ("assignments/?posting", "rounds/?story", "payments/?payout", "cases/?id")
+        for number in (HUGE, f"-{HUGE}", "1.5")
+    ),
+    *(
+        ("GET", f"/api/{listing}/?{bound}={time}", {}, 400, "Ensure this value")
+        for listing in ("log", "ledger")
+        for bound, time in (("since", FIRST_DAY), ("until", LAST_DAY))
+    ),
+    ("GET", f"/console/crowd/study/$study/ledger_csv/?since={FIRST_DAY}", {}, 200, "<html"),
+    ("GET", f"/console/admin/logentry/?action_time__gte={FIRST_DAY}", {}, 400, ""),
+    ("GET", "/console/admin/logentry/?action_time__gte=2020-01-01 00:00Z", {}, 200, "/change/"),
+    ("GET", f"/console/jobs/job/?id__in={HUGE}", {}, 400, ""),
+    ("GET", f"/console/auth/user/?id__in={HUGE}", {}, 400, ""),
+    ("GET", "/console/search/?s=a&page=0", {}, 404, ""),
+    ("POST", "/api/studies/$study/status/", {"status": "\ud800"}, 400, "not a valid choice"),
+    ("POST", "/api/payouts/", {"study": "a\0b"}, 400, "Null characters"),
+    ("POST", "/api/cases/", {"participant": "a\0b"}, 400, "Null characters"),
+    ("POST", "/api/postings/", {"study": ["a"], "role": "play"}, 400, "Not a valid string"),
+]
+
+
+def test_each_gets_its_answer(scene):
+    client = scene.client("admin")
+    for method, address, data, status, words in CASES:
+        response = send(client, method, Row(method, address, frozenset()).url(scene.names), data)
+        assert (response.status_code, words in response.text) == (status, True), address
+
+
+@pytest.mark.xfail(strict=True, raises=ValueError, reason="int() takes at most 4,300 digits")
+def test_a_draft_number_of_any_length_is_merely_unknown(scene):
+    url = reverse("autosave", args=[scene.study.link_key])
+    assert scene.client("participant").post(url, {"draft": "9" * 5000}).status_code == 404
