@@ -1,4 +1,4 @@
-from game.frames import MAX_FRAME_BYTES
+from game.frames import BURST_FRAMES, FRAMES_PER_SECOND, MAX_FRAME_BYTES
 from game.moves import MAX_TYPED_CHARACTERS
 from stories.services import MAX_DRAFT_CHARACTERS
 from tests.support.install import ROOT
@@ -8,6 +8,7 @@ from webapp.guards import limits
 def test_the_manual_states_the_limits_that_hold():
     sizes = [limits.HEAD_BYTES, limits.BODY_BYTES, limits.STAFF_BODY_BYTES, limits.DISCARDED_BYTES]
     rates = [limits.PARTICIPANT_REQUESTS, limits.STAFF_REQUESTS, limits.OPEN_LINK_CONSENTS]
+    rates.append(limits.Rate(BURST_FRAMES, FRAMES_PER_SECOND))
     tries = [limits.SIGN_IN_TRIES, limits.STRANGERS_SIGN_IN_TRIES]
     cells = [
         *(f"{size // limits.KB:,} KB" for size in [*sizes, MAX_FRAME_BYTES]),

@@ -37,9 +37,9 @@ def socket_opens(url, origin, **headers):
 def test_slow_senders_hold_no_page_thread(server):
     form = f"Content-Type: application/x-www-form-urlencoded\r\nCookie: csrftoken={'a' * 32}\r\n"
     with ExitStack() as stack:
-        for _ in range(3 * settings.WORKER_PAGE_THREADS):
+        for _ in range(3 * settings.STAFF_PAGE_THREADS):
             stack.enter_context(connect(server)).sendall(f"{posting(999)}{form}\r\na=".encode())
-        assert requests.get(server.study_url, timeout=20).status_code == 200
+        assert requests.get(f"{server.url}/console/login/", timeout=20).status_code == 200
 
 
 def test_long_headers_are_refused_each_request_for_itself(server):

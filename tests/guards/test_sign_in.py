@@ -107,7 +107,7 @@ def test_tries_at_once_on_separate_connections_share_one_count(transactional_db)
         assert sum(pool.map(take, range(24))) == 5
 
 
-def test_password_checks_leave_threads_for_the_workers(ada):
+def test_password_checks_leave_threads_for_other_pages(ada):
     with sign_in._checking, sign_in._checking:
         assert attempt(RIGHT) == LOCKED
     assert attempt(RIGHT) == IN

@@ -26,7 +26,7 @@ COOKIE, COOKIE_SECONDS = "known_browser", 365 * 24 * 3600
 UNLOCK = "unlock"
 BUSY = "Several people are signing in just now. Wait a few seconds, then reload this page."
 
-# A password hash is slow on purpose, and workers' pages need the other threads.
+# A password hash is slow on purpose, and those who are signed in need the other threads.
 _checking = BoundedSemaphore(limits.SIGN_INS_AT_ONCE)
 
 
