@@ -18,8 +18,11 @@ install: .venv/installed
 run: install
 	$(BIN)/epithet serve --demo --port $(PORT)
 
+# The tests start Python a few hundred times, and would compile the project for each.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: install .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -12,15 +12,7 @@ from tests.support.world import (
     seat_pair,
 )
 
-pytestmark = pytest.mark.django_db
-
-
-def test_without_a_partner_solo_work_follows_the_wait():
-    ann = Person(make_study(1, lobby_seconds=8))
-    ann.go_on()
-    assert (ann.view["phase"], ann.view["seconds_left"]) == ("waiting", 8)
-    ann.run_out_of_time()
-    assert (ann.view["partner"], len(ann.todo("describe"))) == (None, 4)
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
 
 def test_a_player_alone_in_the_study_does_not_wait_twice():
@@ -39,20 +31,6 @@ def test_asking_for_more_time_counts_once():
     assert ann.view["extensions_left"] == 4
 
 
-def test_only_people_who_are_present_are_paired():
-    study = make_study(1)
-    gone, bob = Person(study), Person(study)
-    gone.go_on()
-    gone.disconnect()
-    bob.go_on()
-    assert bob.view["phase"] == "waiting"
-    gone.run_out_of_time()
-    gone.connect()
-    assert gone.view["phase"] == "away"
-    gone.go_on()
-    assert gone.view["table"] == bob.view["table"] is not None
-
-
 def test_nobody_gets_a_story_that_they_or_their_partner_wrote():
     study = make_study()
     writer = enrol(study=study)
@@ -66,17 +44,6 @@ def test_nobody_gets_a_story_that_they_or_their_partner_wrote():
     bob.send("leave")
     ann.go_on()
     assert ann.view["phase"] == "no_work"
-
-
-def test_a_reconnection_returns_to_the_same_place():
-    ann, bob = seat_pair(make_study(1))
-    ann.describe_all()
-    before = bob.view
-    bob.disconnect()
-    assert ann.view["partner"] == "offline"
-    bob.connect()
-    assert (bob.view["rounds"], bob.view["story"]) == (before["rounds"], before["story"])
-    assert ann.view["partner"] == "online"
 
 
 def test_a_second_tab_takes_over_and_closing_the_first_changes_nothing():

@@ -7,7 +7,7 @@ from game import consumers
 from game.models import Player
 from tests.support.world import Person, make_study, play_story, seat_alone, seat_pair
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 # A share of a fifth allows a second of waiting for four of work.
 WAITS = {"lobby_seconds": 8, "patience_seconds": 40, "wait_share": 0.2}
 

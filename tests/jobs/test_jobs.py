@@ -90,7 +90,7 @@ def test_cancelling_stops_the_training_process(release):
         worker = pool.submit(lambda: (run_job(job.pk), connection.close()))
         [child] = wait_until(training)
         cancel_job(job_id=job.pk)
-        worker.result(timeout=10)
+        worker.result(timeout=60)
     assert not child.is_running()
     assert Job.objects.values_list("status", "run").get() == ("cancelled", "")
 

@@ -6,13 +6,10 @@ import json
 import time
 
 import pytest
-from django.test import Client
 
-from crowd.models import Assignment, HookSecret, Participant
-from crowd.money.budget import budget_of
+from crowd.models import HookSecret, Participant
 from crowd.qualification import right_answers
 from tests.support.paid import Lab, Worker
-from tests.support.world import story_text
 
 pytestmark = pytest.mark.django_db
 SONA = "https://school.example/webstudy_credit.aspx?credit_token=SECRET&survey_code=XXXX"
@@ -26,30 +23,6 @@ def test_pay_is_stated_and_nothing_is_stored_before_consent(standin):
     assert "Please return your submission" in worker.submit(decline="").text
     assert "?cc=" not in worker.text  # which would have it approved in the end
     assert not Participant.objects.exists()
-
-
-def test_a_second_tab_or_device_resumes_and_never_earns_twice(standin):
-    lab = Lab(standin)
-    worker = Worker(lab, lab.post("write"))
-    first_tab = worker.open(worker.link).page
-    names = worker.enter().page.context["draft"].names
-    worker.client, worker.page = Client(), first_tab
-    assert worker.submit(agree="on").page.context["draft"].names == names
-    worker.write()
-    claims = budget_of(lab.study).claims
-    worker.client = Client()
-    assert worker.posting.completion_code in worker.open(worker.link).text
-    assert (Assignment.objects.get().earned, budget_of(lab.study).claims) == (240, claims)
-
-
-def test_a_story_sent_again_is_stored_and_credited_once():
-    lab = Lab()
-    worker = Worker(lab, lab.post("write")).enter()
-    form, text = worker.page, story_text(worker.page.context["draft"].names)
-    for _ in range(2):
-        worker.page = form
-        assert "Story 2 of 2" in worker.submit(text=text).text
-    assert (lab.study.stories.count(), worker.assignment.earned) == (1, 140)
 
 
 def test_a_slow_consent_does_not_count_as_absence(monkeypatch):

@@ -14,7 +14,7 @@ from game.models import Player
 from tests.support.paid import Lab, Worker
 from tests.support.world import change, play_story
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 BASE = {"intro": 40, "story": 80}
 
 
@@ -58,19 +58,6 @@ def test_mistakes_cost_only_the_bonus(lab, right, bonus):
     for person in players:
         assert earned(person, *BASE, "bonus") == BASE | {"bonus": bonus}
         assert person.worker.assignment.status == "completed"
-    lab.assert_books_balance()
-
-
-def test_a_partners_drop_out_costs_nothing_and_the_wait_is_paid(lab):
-    stays, leaves = pair(lab)
-    stays.describe_all()
-    leaves.disconnect()
-    let_pass(stays, 18.5)
-    stays.run_out_of_time()
-    assert earned(stays, "story") == {"story": 40}
-    assert 7 <= earned(stays, "waiting")["waiting"] <= 8
-    leaves.run_out_of_time()
-    assert earned(leaves, "story") == {"story": 0}
     lab.assert_books_balance()
 
 

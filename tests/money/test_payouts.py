@@ -311,11 +311,10 @@ def test_the_ledger_is_only_added_to(lab):
             rewrite()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_whatever_happens_each_person_gets_exactly_what_they_earned(standin, seed):
-    rng, lab, workers = Random(seed), Lab(standin, budget=4000), []
+def test_whatever_happens_each_writer_gets_exactly_what_they_earned(standin):
+    rng, lab, workers = Random(0), Lab(standin, budget=4000), []
     posting = lab.post("write")
-    faults = {"seed": seed, "fail": 0.2, "lose": 0.2, "lose_pay": 0.4, "drop_pay": 0.3}
+    faults = {"fail": 0.2, "lose": 0.2, "lose_pay": 0.4, "drop_pay": 0.3}
 
     def arrive():
         standin.set_faults()

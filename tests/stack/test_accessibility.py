@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from crowd.qualification import right_answers
 from tests.stack.test_browser import PHONE, fits_the_screen
+from tests.support.peek import peek
 from tests.support.services import wait_until
 from tests.support.world import fresh_clue
 from webapp.rehearsal import prose
@@ -30,12 +31,7 @@ for role in ("write", "play"):
     create_posting(posting=posting, site={site!r})
     set_posting_state(posting=posting, state="active")
 """
-PUBLISHED = """
-import json
-from crowd.models import Posting
-published = Posting.objects.filter(remote_status="ACTIVE")
-print(json.dumps(dict(published.values_list("role", "remote_id"))))
-"""
+PUBLISHED = "SELECT role, remote_id FROM crowd_posting WHERE remote_status = 'ACTIVE'"
 
 
 class Screen:
@@ -106,8 +102,8 @@ class Screen:
 def take_part(install, chromium, tmp_path):
     with install.serve() as server:
         install.python(PAID_STUDY.format(site=server.url))
-        wait_until(lambda: len(json.loads(install.python(PUBLISHED))) == 2, seconds=60)
-        studies, contexts = json.loads(install.python(PUBLISHED)), []
+        wait_until(lambda: len(peek(install, PUBLISHED)) == 2)
+        studies, contexts = dict(peek(install, PUBLISHED)), []
         standin = json.loads((install.folder / "data-folder/stand-in.json").read_text())["url"]
 
         def take_part(role):
@@ -176,8 +172,9 @@ def test_two_players(take_part):
     second.press("Start on my own")
     second.check("hidden", "without the story")
     for _ in range(4):
+        clue = second.page.locator("#given").inner_text()
         second.press("Can’t tell")
-        second.page.wait_for_timeout(100)
+        expect(second.page.locator("#given")).not_to_have_text(clue)
     second.check("guess", "Who is this?")
     second.tab_to(second.page.locator("#names button").first).press("Enter")
     second.check("result", "points")

@@ -7,13 +7,10 @@ from tests.support.world import fresh_clue, story_text
 
 DESKTOP, PHONE = {"width": 1300, "height": 800}, {"width": 320, "height": 640}
 
-expect.set_options(timeout=15_000)
-
 
 @pytest.fixture
 def server(install):
     with install.serve("--demo") as server:
-        install.configure("demo", hidden_share=0)
         yield server
 
 
@@ -73,7 +70,7 @@ def fits_the_screen(page):
 
 
 def test_two_people_play_a_whole_game(visit, install):
-    install.configure("demo", lobby_seconds=60)
+    install.configure("demo", hidden_share=0, lobby_seconds=60, patience_seconds=120, wait_share=1)
     pages = [practise(visit("Play in demo", viewport)) for viewport in (DESKTOP, PHONE)]
     for page in pages:
         page.get_by_role("button", name="Start the game").click()
@@ -118,7 +115,8 @@ def test_a_clue_is_first_shown_without_its_story(visit, install, viewport, tmp_p
     expect(page.locator("#news")).to_contain_text(clue)
 
 
-def test_one_person_plays_at_once_and_gets_through_a_lost_connection(visit):
+def test_one_person_plays_at_once_and_gets_through_a_lost_connection(visit, install):
+    install.configure("demo", hidden_share=0)
     page, sockets = visit("Play in demo", PHONE), []
     page.route_web_socket("**/socket/", lambda ws: sockets.append((ws, ws.connect_to_server())))
     practise(page).get_by_role("button", name="Start the game").click()

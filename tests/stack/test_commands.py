@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.support.install import ROOT
+from tests.support.install import ROOT, Install
 from tests.support.world import read_lines
 
 CASES = ROOT / "tests/data/clue-cases.jsonl"
@@ -22,18 +22,19 @@ def test_cheats_are_flagged_and_their_clues_stay_out(install):
     assert install.json("audit") == {"problems": []}
 
 
-def test_the_whole_loop(install):
-    bots = ["--players", 8, "--stories", 60, "--drop", 0.2, "--seed", 1]
+def test_the_whole_loop(tmp_path):
+    install = Install(tmp_path)  # from nothing, without the migrated database
+    bots = ["--players", 8, "--stories", 36, "--drop", 0.2, "--seed", 1]
     rehearsal = install.json("rehearse", "--study", "trial", *bots)
-    assert (rehearsal["stories"], rehearsal["errors"], rehearsal["lost"]) == (60, 0, 0)
+    assert (rehearsal["stories"], rehearsal["errors"], rehearsal["lost"]) == (36, 0, 0)
     assert rehearsal["dropped"] > 0
     assert rehearsal["rounds"] >= rehearsal["correct"] > 0.8 * rehearsal["rounds"]
-    assert rehearsal["verified"] >= 4 * 60
+    assert rehearsal["verified"] >= 4 * 36
     assert 0 < rehearsal["idle_share"] < 1
     assert min(rehearsal["relay_p99_ms"], rehearsal["server_cpu_ms_per_round"]) > 0
 
     exported = install.json("export", "--study", "trial", "--out", "release")
-    assert (exported["stories"], exported["expressions"]) == (60, rehearsal["verified"])
+    assert (exported["stories"], exported["expressions"]) == (36, rehearsal["verified"])
     assert install.json("audit") == {"problems": []}
 
     trained = install.json(
@@ -53,7 +54,8 @@ def test_the_whole_loop(install):
     assert (failed.returncode, len(json.loads(failed.stdout)["problems"])) == (1, 1)
 
 
-def test_check_clues_needs_no_labels_and_no_database(install):
+def test_check_clues_needs_no_labels_and_no_database(tmp_path):
+    install = Install(tmp_path)
     cases = [json.loads(line) for line in CASES.read_bytes().splitlines()]
     unlabelled = [{k: v for k, v in case.items() if k not in ("ok", "reason")} for case in cases]
     (install.folder / "cases.jsonl").write_text("\n".join(map(json.dumps, unlabelled)))

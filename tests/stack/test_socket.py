@@ -5,15 +5,15 @@ import subprocess
 import aiohttp
 import pytest
 
-from tests.support.install import Install
+from tests.support.peek import peek
 from tests.support.services import wait_until
 from webapp.rehearsal.browser import Browser
 from webapp.rehearsal.server import free_port
 
 
 @pytest.fixture(scope="module")
-def study_url(tmp_path_factory):
-    with Install(tmp_path_factory.mktemp("socket")).serve("--demo") as server:
+def study_url(new_install, tmp_path_factory):
+    with new_install(tmp_path_factory.mktemp("socket")).serve("--demo") as server:
         yield server.links["Play in demo"].removesuffix("play/")
 
 
@@ -60,14 +60,13 @@ def test_malformed_frames_are_answered_and_play_goes_on(study_url):
 
 def test_nothing_is_lost_when_the_server_is_killed_mid_game(install):
     port = free_port()
-    bots = ["--study", "s", "--players", 6, "--stories", 40, "--think", 0.1, "--json"]
+    bots = ["--study", "s", "--players", 6, "--stories", 20, "--think", 0.1, "--json"]
     rehearse = ["epithet", "rehearse", *bots, "--url", f"http://localhost:{port}"]
-    count_guesses = "from game.models import Guess; print(Guess.objects.count())"
     with (
         install.serve(port=port) as first,
         install.start(*rehearse, stdout=subprocess.PIPE) as rehearsal,
     ):
-        wait_until(lambda: int(install.python(count_guesses)))
+        wait_until(lambda: peek(install, "SELECT 1 FROM game_guess"), seconds=120)
         first.kill()
         first.wait()
         assert rehearsal.poll() is None

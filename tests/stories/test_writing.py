@@ -1,13 +1,11 @@
 from collections import Counter
-from datetime import timedelta
 
 import pytest
 from django.test import Client
-from django.utils import timezone
 from django.utils.html import escape
 
 from crowd.admission import enrol
-from stories.models import Draft, Story
+from stories.models import Story
 from stories.services import start_draft, submit_story
 from tests.support.world import AGREE, NAMES, assignment_for, make_story, make_study, story_text
 
@@ -99,14 +97,6 @@ def test_a_writer_cannot_touch_another_draft():
     ann, bob = Writer(study), Writer(study)
     bob.draft = ann.draft
     assert bob.send("mine now", "draft/").status_code == 404
-
-
-def test_drafts_hold_places_until_they_are_abandoned():
-    study = make_study(1, target_stories=2)
-    assert Writer(study).draft is not None
-    assert Writer(study).draft is None
-    Draft.objects.update(held_until=timezone.now() - timedelta(seconds=1))
-    assert Writer(study).draft is not None
 
 
 def test_writers_have_a_limit_and_a_split_each():

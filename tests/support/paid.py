@@ -53,10 +53,10 @@ class Lab:
         tend_posting(posting)
         return posting
 
-    def tend(self):
+    def tend(self, *, landed=True):
         recent_study.cache_clear()
         self.study.refresh_from_db()
-        if self.standin:
+        if self.standin and landed:
             self.standin.land_bonuses()
         return reconcile(study=self.study)
 

@@ -3,7 +3,8 @@
 import itertools
 import json
 import random
-from datetime import timedelta
+from contextlib import contextmanager
+from unittest.mock import patch
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,8 +13,10 @@ from crowd.admission import admit_volunteer, assignment_as, enrol
 from crowd.models import Study
 from crowd.selectors import recent_study
 from game import services
-from game.consumers import MESSAGES
+from game.frames import MESSAGES
 from game.models import Player, Round
+from game.sitting import SLACK, sitting_of, story_content
+from game.snapshot import view_of
 from stories.models import Story
 from stories.services import add_stories, lock_stories
 from webapp.rehearsal import prose
@@ -28,6 +31,24 @@ TASKS = {
 STRAIGHT_IN = {"qualification": False, "writing_instructions": "", "playing_instructions": ""}
 AGREE = {"gate": "consent", "version": "1", "agree": "on"}
 _numbers = itertools.count(1)
+
+
+def clear_caches():
+    """Tests reuse ids, which a real database never does."""
+    recent_study.cache_clear()
+    story_content.cache_clear()
+
+
+@contextmanager
+def seeded_server(seed):
+    """Replaces the system's randomness. On SQLite, that makes a run repeatable."""
+    random.seed(seed)  # which SQLite's RAND() uses
+    dice = random.Random(seed)
+    with (
+        patch.multiple(random.SystemRandom, random=dice.random, getrandbits=dice.getrandbits),
+        patch("secrets.randbits", dice.getrandbits),
+    ):
+        yield
 
 
 def story_text(names=NAMES):
@@ -100,8 +121,13 @@ class Person:
         self.online[self.address] = self
         self._take(services.connect(player_id=self.id, address=self.address))
 
-    def disconnect(self):
-        self._notify(services.disconnect(player_id=self.id, address=self.address))
+    def disconnect(self, address=None):
+        self._notify(services.disconnect(player_id=self.id, address=address or self.address))
+
+    def stored_view(self):
+        """What the database says now. Unlike a `sync`, it settles nothing."""
+        with sitting_of(self.id) as sitting:
+            return view_of(sitting, sitting.actor)
 
     def send(self, kind, **fields):
         """Returns the reason if the move was refused."""
@@ -135,21 +161,26 @@ class Person:
             assert self.guess(round_id, right=right) is None
 
     def run_out_of_time(self):
-        Player.objects.filter(pk=self.id).update(deadline=timezone.now() - timedelta(seconds=1))
+        Player.objects.filter(pk=self.id).update(deadline=timezone.now() - SLACK)
+        self.sweep()
+
+    @classmethod
+    def sweep(cls):
         for player_id in services.overdue_players():
-            self._notify(services.enforce_deadline(player_id=player_id))
+            cls._notify(services.enforce_deadline(player_id=player_id))
 
     def _take(self, outcome):
         self.view = outcome.reply["view"]
         self._notify(outcome.notices)
         return outcome.reply
 
-    def _notify(self, notices):
+    @classmethod
+    def _notify(cls, notices):
         for address, frame in notices:
             if frame["type"] == "replaced":
-                self.online[address].replaced = True
-            elif frame["view"]["version"] >= self.online[address].view["version"]:
-                self.online[address].view = frame["view"]
+                cls.online[address].replaced = True
+            elif frame["view"]["version"] >= cls.online[address].view["version"]:
+                cls.online[address].view = frame["view"]
 
 
 def seat_pair(study):

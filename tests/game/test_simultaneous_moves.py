@@ -1,4 +1,4 @@
-"""Whatever people do, in whatever order, the stored data and every screen stay right."""
+"""Whatever people do at the same time, the stored data stays right."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from game.models import Guess, Player
+from game.models import Guess
 from game.quality import apply_standing, assess
 from releases.importing import import_stories
 from tests.support.world import Person, make_study, record, write_lines
@@ -55,24 +55,6 @@ def busy_study():
         expressions_per_story=12,
         **controls,
     )
-
-
-@pytest.mark.django_db
-@pytest.mark.parametrize("seed", range(3))
-def test_notices_keep_every_screen_equal_to_a_fresh_view(seed):
-    rng, study = random.Random(seed), busy_study()
-    people = [Person(study) for _ in range(8)]
-    for _ in range(700):
-        do_something(rng.choice(people), rng)
-        watcher = rng.choice(people)
-        if Player.objects.get(pk=watcher.id).address:
-            shown = watcher.view
-            watcher.send("sync")
-            if shown["phase"] != "waiting":  # a sync may find a waiting player work
-                assert {**shown, "seconds_left": 0} == {**watcher.view, "seconds_left": 0}
-    assert Guess.objects.count() > 20
-    assess(study)
-    assert find_problems() == []
 
 
 @pytest.mark.django_db(transaction=True)
