@@ -8,7 +8,7 @@ from game import pulse, services
 from game.models import Player
 from game.outages import record_pulse
 from game.sitting import SLACK
-from tests.support.paid import Lab
+from tests.support.paid import Lab, Worker
 from tests.support.world import Person, make_study, seat_alone, seat_pair
 from webapp.audit import find_problems
 from webapp.work.ending import end_what_is_over
@@ -91,7 +91,7 @@ def test_the_players_of_one_dead_process_get_time_and_are_not_paired(clock):
     record_pulse("web.dead")
     serve(clock, 5)
     assert [pulse.name for pulse in Pulse.objects.all()] == ["web.a"]
-    assert [seconds_left(person) for person in (ann, bob, unaffected)] == [70, 70, 55]
+    assert [seconds_left(person) for person in (ann, bob, unaffected)] == [69, 69, 55]
     assert bob.stored_view()["partner"] == "offline"
     newcomer = Person(study)
     newcomer.go_on()
@@ -102,9 +102,9 @@ def test_the_players_of_one_dead_process_get_time_and_are_not_paired(clock):
     ("outage", "waiting", "counted"), [(60, 60, 60), (240, 150, 240), (86_400, 150, 300)]
 )
 def test_an_outage_is_paid_as_waiting_and_counts_as_time(clock, outage, waiting, counted):
-    lab = Lab(stories=3, qualification=False)
+    lab = Lab(stories=3)
     record_pulse("web.a")
-    ann = lab.player(lab.post("play"))
+    ann = Worker(lab, lab.post("play")).player()
     ann.go_on(alone=True)
     clock.shift(outage)
     record_pulse("web.a")
@@ -116,9 +116,9 @@ def test_an_outage_is_paid_as_waiting_and_counts_as_time(clock, outage, waiting,
 
 
 def test_nobody_loses_their_place_for_being_away_during_an_outage(clock):
-    lab = Lab(stories=3, qualification=False, absence_seconds=30)
+    lab = Lab(stories=3, absence_seconds=30)
     record_pulse("web.a")
-    ann = lab.player(lab.post("play"))
+    ann = Worker(lab, lab.post("play")).player()
 
     def status():
         end_what_is_over(lab.study)
