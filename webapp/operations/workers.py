@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+from contextlib import suppress
 from typing import Any
 
 import django
@@ -24,6 +25,14 @@ class Consumer(consumer.Consumer):
             callback=state.maybe_shutdown,
         )
         return super().ensure_connected(conn)
+
+    def on_connection_error_after_connected(self, exc: Exception) -> None:
+        """Kombu 5.7 trips while it puts unacknowledged tasks back, which would end the worker.
+
+        None is missed: ticks recur, and a queued job is announced again.
+        """
+        with suppress(AttributeError):
+            super().on_connection_error_after_connected(exc)
 
 
 @signals.setup_logging.connect
