@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import subprocess
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -31,11 +32,14 @@ class Service:
 
     async def start(self) -> None:
         """Again if it ends at once, as a web process does while the database is away."""
-        async with asyncio.timeout(START_SECONDS):
-            while not (self.runs and await asyncio.to_thread(self.is_ready)):
-                if not self.runs:
-                    self._launch()
-                await asyncio.sleep(POLL_SECONDS)
+        give_up_at = time.monotonic() + START_SECONDS
+        while not (self.runs and await asyncio.to_thread(self.is_ready)):
+            if time.monotonic() > give_up_at:
+                ending = self.log.read_text(errors="replace")[-2000:]
+                raise RuntimeError(f"{self.log.stem} did not start. Its log ends:\n{ending}")
+            if not self.runs:
+                self._launch()
+            await asyncio.sleep(POLL_SECONDS)
 
     async def stop(self) -> None:
         family = self._family()
