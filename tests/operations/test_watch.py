@@ -15,6 +15,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from crowd.models import Pulse
 from game.metrics import TimedMove
 from game.models import Player
+from modelserver.jobs.models import Job
+from releases.services import make_release
 from tests.console.office import Staff
 from tests.support.world import make_study, seat_pair
 from webapp.operations import endpoints, probes, pulses, sharing
@@ -91,6 +93,13 @@ def test_a_failing_duty_alerts_all_staff_until_it_works_again(monkeypatch, caplo
         "Screening is failing",
         "Screening has recovered",
     ]
+
+
+def test_only_a_queued_job_calls_for_the_training_worker(files):
+    job = Job.objects.create(release=make_release(study=make_study(stories=1)))
+    assert probes.read_database(False).job_waits
+    Job.objects.filter(pk=job.pk).update(status=Job.Status.RUNNING)
+    assert not probes.read_database(False).job_waits
 
 
 def test_an_outage_is_not_blamed_on_a_duty(monkeypatch):

@@ -69,7 +69,7 @@ def _game(facts: Facts) -> Check:
 
 def _celery(facts: Facts) -> Iterator[Check]:
     yield _check("redis", "down" if facts.present is None else "ok")
-    needed = {}
+    needed: dict[str, str] = {}
     if "sweep" not in settings.SERVER_CHORES:
         needed |= {"worker": "default", "beat": presence.BEAT}
     if "jobs" not in settings.SERVER_CHORES and facts.stored and facts.stored.job_waits:

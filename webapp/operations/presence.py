@@ -22,7 +22,7 @@ def show(names: Iterable[str]) -> None:
 
 def who_is_there() -> set[str]:
     found = _client(settings.REDIS_URL).mget(map(_key, NAMES))
-    return {name for name, there in zip(NAMES, found, strict=True) if there}  # type: ignore[arg-type]
+    return {name for name, there in zip(NAMES, found, strict=True) if there}
 
 
 def _key(name: str) -> str:
