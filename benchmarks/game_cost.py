@@ -1,80 +1,107 @@
-"""Server CPU for each round of a whole game: Epithet beside oTree, on one Postgres, in one run."""
+"""Server CPU for each round: Epithet beside oTree, under one driver, in one run.
+
+Players arrive 40 a second, all play at once with no pause, and leave 40 a second.
+"""
 
 import argparse
+import asyncio
 import json
-import os
-import subprocess
-from pathlib import Path
-from tempfile import TemporaryDirectory
+import multiprocessing
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
-import psutil
-
-from benchmarks.synthetic import write_stories
-from tests.support.install import Install
+from benchmarks.load.stack import epithet
+from benchmarks.otree import run as driver
 from tests.support.services import Postgres, postgres_server
+from webapp.cli.startup import allow_many_sockets
+
+ARRIVALS_PER_SECOND = 40
+PHASE_SECONDS = 180
+WARM_UP_PAIRS = 2
+SQLITE_PAIRS = 20  # with 200, oTree locks itself out of SQLite and stalls
+# As in oTree's game, every clue is guessed once, by the partner, however long that takes.
+SAME_GAME = {
+    "expressions_per_story": 1,
+    "recheck_share": 0,
+    "screen_players": False,
+    "wait_share": 1,
+    "patience_seconds": 600,
+}
 
 
-def cpu_seconds(pid: int) -> float:
-    """A process and its descendants, those that have exited included."""
-    root = psutil.Process(pid)
-    return sum(sum(p.cpu_times()[:4]) for p in [root, *root.children(recursive=True)])
+def play(pids: dict[str, int], pairs: int, base: str, **hooks: Any) -> dict[str, Any]:
+    def games(pairs: int) -> dict[str, Any]:
+        pace = {"think": 0, "rate": ARRIVALS_PER_SECOND, "timeout": PHASE_SECONDS}
+        return asyncio.run(driver.measure(base, pids, pairs, **pace, **hooks))
+
+    games(WARM_UP_PAIRS)
+    return games(pairs)
 
 
-def measure_otree(python: str, postgres: Postgres, pairs: int) -> dict[str, Any]:
-    driver = Path(__file__).parent / "otree/run.py"
-    command = [python, driver, "--pairs", str(pairs), "--postgres-pid", str(postgres.pid)]
-    environment = os.environ | {"DATABASE_URL": postgres.new_database()}
-    result = json.loads(subprocess.check_output(command, env=environment))
-    cpu = result["cpu_ms_per_round"]["whole_game"]
-    return {"rounds": result["rounds"], "app_ms": cpu["server"], "postgres_ms": cpu["postgres"]}
+def otree(python: str, postgres: Postgres | None, pairs: int, rounds: int) -> dict[str, Any]:
+    url = postgres.new_database() if postgres else ""
+    with driver.serve_otree(python, url, rounds) as (base, pid, _):
+        pids = {"server": pid} | ({"postgres": postgres.pid} if postgres else {})
+        return play(pids, pairs, base, bot_type=partial(driver.Bot, rounds=rounds))
 
 
-def measure_epithet(postgres: Postgres | None, pairs: int, game_stories: int) -> dict[str, Any]:
-    with TemporaryDirectory() as folder:
-        install = Install(folder, DATABASE_URL=postgres.new_database() if postgres else "")
-        stories = write_stories(Path(folder, "s.jsonl"), pairs * game_stories, described=False)
-        install.json("import", stories, "--study", "cost")
-        # As in oTree's game: every pair plays one game, and every clue is guessed once.
-        install.configure(
-            "cost",
-            stories_per_game=game_stories,
-            expressions_per_story=1,
-            recheck_share=0,
-            check_share=0,
-            hidden_share=0,
-            screen_players=False,
-        )
-        with install.serve() as server:
-            bots = ["rehearse", "--study", "cost", "--stories", 0, "--url", server.url]
-            bots += ["--recruiter", "external"]  # so that the ledger is written
-            before = cpu_seconds(postgres.pid) if postgres else 0
-            result = install.json(*bots, "--players", 2 * pairs)
-            database = cpu_seconds(postgres.pid) - before if postgres else 0
-    return {
-        "rounds": result["rounds"],
-        "app_ms": round(result["server_cpu_ms_per_round"], 2),
-        "postgres_ms": round(1000 * database / result["rounds"], 2),
-    }
+def ours(workers: int, postgres: Postgres | None, pairs: int, rounds: int) -> dict[str, Any]:
+    each = rounds // driver.ROUNDS
+    size = {"stories": each * (pairs + WARM_UP_PAIRS), "stories_per_game": each}
+    with epithet(postgres, workers=workers, speed=1, **size, **SAME_GAME) as throng:
+        from benchmarks.load.in_step import InStep  # models load only once Django is set up
+
+        async def link(base: str, players: int) -> str:
+            return throng.posting.link
+
+        pids = {name: pid for name, pid in throng.pids.items() if not name.startswith("web ")}
+        pids["server"] = pids.pop("web")
+        bot = partial(InStep, record=throng.record)
+        result = play(pids, pairs, throng.url, bot_type=bot, create=link)
+        return result | {"faults": throng.check_stored()}
 
 
-def main() -> None:
+def apart(*arguments: Any) -> dict[str, Any]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(*arguments).result()
+
+
+def compare(python: str, database: str, pairs: int, rounds: int, workers: int) -> bool:
+    with postgres_server() if database == "postgres" else nullcontext() as postgres:
+        peer = apart(otree, python, postgres, pairs, rounds)
+        own = apart(ours, workers, postgres, pairs, rounds)
+    line: dict[str, Any] = {"database": database, "pairs": pairs, "rounds_a_game": rounds}
+    for name, result in {"otree": peer, "epithet": own}.items():
+        keys = ["rounds", "error_kinds", "cpu_ms_per_round", "rounds_per_s", "faults"]
+        line[name] = {key: result[key] for key in keys if key in result}
+    is_whole = peer["rounds"] == own["rounds"] == pairs * rounds and not any(own["faults"].values())
+    for part in ("whole_game", "messages") if is_whole else ():
+        theirs, mine = (result["cpu_ms_per_round"][part]["total"] for result in (peer, own))
+        line[f"times_less_for_{part}"] = round(theirs / mine, 2)
+    print(json.dumps(line), flush=True)
+    return is_whole
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("otree_python", help="a Python with benchmarks/otree/requirements.txt")
     parser.add_argument("--pairs", type=int, default=200)
+    parser.add_argument("--rounds", type=int, nargs="+", default=[4, 20], help="in fours")
+    parser.add_argument("--database", nargs="+", default=["postgres", "sqlite"])
+    parser.add_argument("--workers", type=int, default=1, help="several bring Redis and Celery")
     options = parser.parse_args()
-    with postgres_server() as postgres:
-        results = {
-            "oTree, 4 rounds": measure_otree(options.otree_python, postgres, options.pairs),
-            "Epithet, 4 rounds": measure_epithet(postgres, options.pairs, 1),
-            "Epithet, 20 rounds": measure_epithet(postgres, options.pairs, 5),
-        }
-    results["Epithet, 20 rounds, SQLite"] = measure_epithet(None, options.pairs, 5)
-    totals = {name: result["app_ms"] + result["postgres_ms"] for name, result in results.items()}
-    for name, result in results.items():
-        ratio = totals["oTree, 4 rounds"] / totals[name]
-        print(json.dumps({"system": name, **result, "otree_over_this": round(ratio, 2)}))
+    allow_many_sockets()
+    pairs = {"postgres": options.pairs, "sqlite": min(options.pairs, SQLITE_PAIRS)}
+    whole = [
+        compare(options.otree_python, database, pairs[database], rounds, options.workers)
+        for database in options.database
+        for rounds in options.rounds
+    ]
+    return int(not all(whole))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -29,11 +29,12 @@ QUIET_CORES = 0.15
 
 @contextmanager
 def epithet(
-    postgres: Postgres, *, stories: int, workers: int, speed: float
+    postgres: Postgres | None, *, stories: int, workers: int, speed: float, **settings: object
 ) -> Iterator["EpithetThrong"]:
     """Once in a process, since Django is set up for the new database."""
     with TemporaryDirectory() as folder, ExitStack() as stack:
-        url, port, pids = postgres.new_database(), free_port(), {"postgres": postgres.pid}
+        url, pids = (postgres.new_database(), {"postgres": postgres.pid}) if postgres else ("", {})
+        port = free_port()
         redis_url = stack.enter_context(redis_server()) if workers > 1 else ""
         install = Install(folder, DATABASE_URL=url, REDIS_URL=redis_url)
         os.environ.clear()
@@ -43,7 +44,7 @@ def epithet(
         from benchmarks.load.studies import post_study
         from benchmarks.synthetic import write_stories
 
-        posting = post_study("load", stories=stories, site=f"http://127.0.0.1:{port}")
+        posting = post_study("load", stories=stories, site=f"http://127.0.0.1:{port}", **settings)
         file = write_stories(Path(folder, "stories.jsonl"), stories, described=False)
         install.json("import", file, "--study", "load")
         connection.close()  # so that only the servers' connections are counted

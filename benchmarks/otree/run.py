@@ -53,8 +53,8 @@ def peak_rss_mb(pid):
 class Bot:
     """Makes the requests and opens the sockets a browser would, except for static files."""
 
-    def __init__(self, base, think):
-        self.base, self.think = base, think
+    def __init__(self, base, think, rounds=ROUNDS):
+        self.base, self.think, self.rounds = base, think, rounds
         self.http = aiohttp.ClientSession(
             cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True
         )
@@ -114,7 +114,7 @@ class Bot:
             self.latencies.append(received - float(message["text"]))
 
     async def play(self):
-        for turn in range(ROUNDS):
+        for turn in range(self.rounds):
             describing = self.seat == 1 + turn % 2
             if not describing:
                 await self.hear("clue", turn, from_partner=True)
@@ -190,6 +190,7 @@ async def measure(base, pids, pairs, think, rate, timeout, bot_type=Bot, create=
         report["cpu_ms_per_round"] = {"whole_game": per_round(cpu)}
         report["cpu_ms_per_round"].update({name: per_round([name]) for name in cpu})
         report["rounds_per_s"] = round(rounds / wall["messages"], 1)
+    if latencies:
         report["relay_ms"] = {
             f"p{p}": round(latencies[len(latencies) * p // 100] * 1000, 1) for p in (50, 99)
         }
