@@ -35,7 +35,7 @@ async def climb(throng: Throng, sizes: list[int], *, window: float) -> bool:
             await asyncio.sleep(window)
         held = (
             not found["errors"]
-            and found["within_250_ms"] >= PROMPT_SHARE
+            and (found["within_250_ms"] or 0) >= PROMPT_SHARE
             and found["at_once"]["mean"] >= FULL_STRENGTH * players
         )
         verdict = {"held": held, "limit": None if held else limit_of(found)}

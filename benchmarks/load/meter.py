@@ -97,7 +97,7 @@ async def measured(throng: Throng) -> AsyncIterator[dict[str, Any]]:
         "seconds": round(seconds, 1),
         "at_once": {"least": min(players), "mean": round(np.mean(players)), "most": max(players)},
         "errors": dict(throng.errors - errors),
-        "within_250_ms": round(prompt / len(relays), 4) if relays else 0,
+        "within_250_ms": round(prompt / len(relays), 4) if relays else None,
         **{f"{name}_ms": milliseconds(times) for name, times in sorted(throng.seconds.items())},
         "cores": {name: round(used / seconds, 3) for name, used in cores.items()},
         "rss_mb": {name: size >> 20 for name, size in memory.items()},
