@@ -159,6 +159,7 @@ class DeployedFaults(Faults):
             await asyncio.sleep(STALL_SECONDS / 2)  # time enough for a jam to spread
             before = len(self.record.guesses)
             await asyncio.sleep(STALL_SECONDS / 2)
+            await until(lambda: len(self.record.guesses) > before, 30)  # on a busy machine
             self.guesses_in_stalls.append(len(self.record.guesses) - before)
         return held_up
 

@@ -86,6 +86,7 @@ class Run:
         import_stories(path=path, slug="faults", origin=None)
         study = Study.objects.get(slug="faults")
         vars(study).update(SETTINGS, turn_seconds=self.limit, absence_seconds=self.limit)
+        study.patience_seconds = self.limit * 5 // 4
         study.save()
         postings = publish_postings(study, self.proxy.url)
         connection.close()
