@@ -1,10 +1,15 @@
 """Values that no database can hold or look up get a clear answer."""
 
+import re
+from html import unescape
+
 import pytest
 from django.urls import reverse
 
 from tests.access.scene import send
 from tests.access.table import Row
+
+pytestmark = pytest.mark.django_db
 
 HUGE = "9" * 30
 FIRST_DAY, LAST_DAY = "0001-01-01T00:00:00%2B23:00", "9999-12-31T23:59:59-23:00"
@@ -29,7 +34,7 @@ CASES = [
     ),
     ("GET", f"/console/crowd/study/$study/ledger_csv/?since={FIRST_DAY}", {}, 200, "<html"),
     ("GET", f"/console/admin/logentry/?action_time__gte={FIRST_DAY}", {}, 400, ""),
-    ("GET", "/console/admin/logentry/?action_time__gte=2020-01-01 00:00Z", {}, 200, "/change/"),
+    ("GET", "/api/log/?since=2020-01-01T00:00:00%2B18:18", {}, 200, '"count":1'),
     ("GET", f"/console/jobs/job/?id__in={HUGE}", {}, 400, ""),
     ("GET", f"/console/auth/user/?id__in={HUGE}", {}, 400, ""),
     ("GET", "/console/search/?s=a&page=0", {}, 404, ""),
@@ -45,6 +50,16 @@ def test_each_gets_its_answer(scene):
     for method, address, data, status, words in CASES:
         response = send(client, method, Row(method, address, frozenset()).url(scene.names), data)
         assert (response.status_code, words in response.text) == (status, True), address
+
+
+def test_every_filter_that_a_list_offers_is_allowed(scene):
+    client, followed = scene.client("admin"), 0
+    for listing in ("admin/logentry", "auth/user", "game/round", "crowd/participant"):
+        links = re.findall(r'href="(\?\w+__[^"]+)"', client.get(f"/console/{listing}/").text)
+        for link in {re.sub("=[^&]*", "", link): link for link in links}.values():
+            assert client.get(f"/console/{listing}/{unescape(link)}").status_code == 200, link
+            followed += 1
+    assert followed >= 7
 
 
 @pytest.mark.xfail(strict=True, raises=ValueError, reason="int() takes at most 4,300 digits")

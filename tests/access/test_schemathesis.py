@@ -23,6 +23,8 @@ from schemathesis.specs.openapi import checks
 from tests.access.scene import undone
 from tests.access.table import REQUESTS
 
+pytestmark = pytest.mark.django_db
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))
 CHECKS = [
     not_a_server_error,

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_http_methods
 from rest_framework.request import Request
 from unfold.admin import ModelAdmin
+
+DAY = re.compile(r"2\d{3}-\d\d-\d\d 00:00:00\+00:00")  # as the lists' own date filters write it
 
 
 def public_url(request: HttpRequest | Request, location: str) -> str:
@@ -26,8 +29,8 @@ class ListedFiltersOnly(ModelAdmin):
         """Django allows any test of any field, by which a reviewer could spell out an id."""
         field, _, test = lookup.partition("__")
         listed = [name if isinstance(name, str) else name[0] for name in self.list_filter]
-        is_recent_date = test in ("gte", "lt") and field.endswith("_time") and value[:2] == "20"
-        is_plain = test in ("exact", "id__exact", "isnull") or is_recent_date
+        is_day = test in ("gte", "lt") and bool(DAY.fullmatch(value))
+        is_plain = test in ("exact", "id__exact", "isnull") or is_day
         return lookup in self.linked_by or (field in listed and is_plain)
 
 

@@ -47,7 +47,7 @@ class StaffForm(UserChangeForm):
 
 
 @admin.register(User)
-class StaffAdmin(UserAdmin, ListedFiltersOnly):
+class StaffAdmin(UserAdmin, ListedFiltersOnly):  # type: ignore[misc]
     form = StaffForm
     add_form = NewStaffForm
     change_password_form = AdminPasswordChangeForm
