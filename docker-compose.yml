@@ -38,7 +38,7 @@ services:
     # Loopback only: a proxy on the host adds TLS.
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://localhost:8000/healthz')"]
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://localhost:8000/readyz')"]
 
   worker:
     <<: *epithet

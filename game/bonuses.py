@@ -1,5 +1,6 @@
 """The bonus for each verified expression. A stranger may decide it long after the game."""
 
+import random
 from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
@@ -17,20 +18,25 @@ from crowd.sql import Prepared
 from game.models import DECIDED, VERIFIED, Guess, Round
 from stories.models import Story
 
+PEOPLE_A_RUN = 500
 # When a study closes, nobody loses a bonus because no guesser came.
 UNREFUTED = ~Q(clue="") & Q(held=False, right__gte=F("wrong"))
 
 
-def settle_bonuses(study: Study, *, everyone: bool = False) -> None:
+def settle_bonuses(study: Study, *, everyone: bool = False, partly: bool = False) -> None:
     """Book what is due, and give back what was held for clues that did not earn it.
 
     Only people with money held for them are looked at, unless `everyone` is: a reviewer can
-    still verify a clue after that.
+    still verify a clue after that. `partly` draws some of a crowd, so that a run costs no more.
     """
     players = study.assignments.filter(role=Role.PLAY, fixed_terms__bonus__gt=0)
     waiting = players.filter(bonus_left__gt=0)
-    if not (everyone or waiting.exists()):
+    ids = sorted(waiting.values_list("pk", flat=True))
+    if not (everyone or ids):
         return
+    if partly and ids:
+        share = ids[random.randrange(0, len(ids), PEOPLE_A_RUN) :][:PEOPLE_A_RUN]
+        waiting = waiting.filter(pk__range=(share[0], share[-1]))
     is_over = not study.hands_out_work and not players.filter(ended_at=None).exists()
     finished = waiting.filter(_expects_no_more(study))
     # Found first, so that a clue which is decided meanwhile is booked before the money goes.

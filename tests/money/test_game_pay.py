@@ -156,3 +156,16 @@ def test_a_returned_submission_ends_the_game_and_frees_the_partner(standin):
     stays.send("sync")
     assert (stays.view["notice"], returns.worker.assignment.status) == ("partner_left", "left")
     lab.assert_books_balance()
+
+
+def test_a_crowds_bonuses_are_booked_some_at_a_time(lab, monkeypatch):
+    monkeypatch.setattr("game.bonuses.PEOPLE_A_RUN", 1)
+    people = pair(lab)
+    play_story(*people)
+    paid = []
+    for start in (1, 1, 0):
+        monkeypatch.setattr("game.bonuses.random.randrange", lambda *limits, start=start: start)
+        settle_bonuses(lab.study, partly=True)
+        paid.append([earned(person, "bonus")["bonus"] for person in people])
+    assert paid == [[0, 8], [0, 8], [8, 8]]
+    lab.assert_books_balance()

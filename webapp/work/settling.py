@@ -42,7 +42,8 @@ def settle_studies() -> None:
     lately = Q(posting__isnull=False) | Q(seen_at__gt=timezone.now() - timedelta(hours=1))
     under_way = Exists(own.filter(lately, role__in=Role.values, status=Assignment.Status.ACTIVE))
     for study in Study.objects.filter(Q(under_way) | Q(Exists(own.filter(bonus_left__gt=0)))):
-        settle_study(study)
+        end_what_is_over(study)
+        settle_bonuses(study, partly=True)
 
 
 def settle_study(study: Study, *, everyone: bool = False) -> None:
