@@ -14,11 +14,12 @@ app.autodiscover_tasks()
 app.task(name="duty")(run_duty)
 
 
-@app.task(name="game.sweep", queue="sweep")
+@app.task(name="game.sweep")
 def sweep() -> None:
     asyncio.run(run_sweep())
 
 
+app.conf.task_routes = {"game.sweep": {"queue": "sweep"}}
 # A tick that nobody took in time is dropped, so that none pile up while the workers are down.
 app.conf.beat_schedule = {
     name: {"task": task, "args": args, "schedule": seconds, "options": {"expires": 5 * seconds}}

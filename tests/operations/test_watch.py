@@ -172,7 +172,7 @@ def test_metrics_count_players_requests_and_moves():
     }
     assert (after["players", "playing", "pilot"], after["players", "waiting", "pilot"]) == (2, 0)
     assert after["backlog_clues", "pilot"] == 0
-    assert after[("overdue_seconds",)] >= 3600
+    assert after[("overdue_seconds",)] >= 3590
 
 
 def test_a_socket_is_counted_while_it_is_open_however_it_ends():

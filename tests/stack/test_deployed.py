@@ -80,7 +80,9 @@ def test_bots_who_drop_out_then_a_release_on_s3_and_a_job_through_celery(deploye
 
 def test_the_compose_file_is_valid_and_has_no_default_secrets():
     config = [require("docker-compose"), "--env-file", ".env.example", "--profile", "gpu", "config"]
-    secrets = dict.fromkeys(["EPITHET_SECRET_KEY", "POSTGRES_PASSWORD", "S3_SECRET_KEY"], "set")
+    secrets = dict.fromkeys(
+        ["EPITHET_SECRET_KEY", "POSTGRES_PASSWORD", "REDIS_PASSWORD", "S3_SECRET_KEY"], "set"
+    )
 
     def run(**variables):
         environment = {"PATH": os.environ["PATH"], **variables}

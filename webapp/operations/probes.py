@@ -15,7 +15,8 @@ from django.utils import timezone
 
 from crowd.models import Pulse
 from crowd.sql import Prepared
-from game.models import Player
+from game.models import IN_GAME, Player
+from game.sitting import SLACK
 from modelserver.jobs.models import Job
 
 logger = logging.getLogger(__name__)
@@ -39,7 +40,9 @@ class Stored:
 
     @property
     def overdue_seconds(self) -> float:
-        return max(0.0, (self.read_at - (self.first_deadline or self.read_at)).total_seconds())
+        """Beyond the slack that the sweep leaves for a move that is on its way."""
+        late = self.read_at - SLACK - (self.first_deadline or self.read_at)
+        return max(0.0, late.total_seconds())
 
 
 class Probe(Generic[Answer]):
@@ -102,7 +105,7 @@ def _pulses() -> QuerySet[Pulse, tuple[str, datetime]]:
 
 @Prepared
 def _deadlines() -> QuerySet[Player, tuple[datetime | None]]:
-    due = Player.objects.filter(deadline__isnull=False)
+    due = Player.objects.filter(IN_GAME)
     return due.order_by("deadline").values_list("deadline")[:1]
 
 
