@@ -33,6 +33,11 @@ class Model:
         to_guess = (r for r in seat.guesses if r in self.clues and (who, r) not in self.answers)
         return bool(seat.hidden or self.open_targets(seat) or any(to_guess))
 
+    def awaits_clue(self, who):
+        """With nothing else to do."""
+        to_come = self.seats[who].guesses - self.clues.keys() - self.lapsed
+        return bool(to_come) and not self.has_work(who)
+
     def at_table(self, table):
         return [who for who, seat in self.seats.items() if seat.table == table]
 
@@ -83,8 +88,7 @@ class Model:
     def _next(self, who, seat, table, alone):
         if table != seat.table or table is None:
             return False, table == seat.table
-        awaits_clue = seat.guesses - self.clues.keys() - self.lapsed
-        refused = self.has_work(who) or bool(awaits_clue and not alone)
+        refused = self.has_work(who) or (self.awaits_clue(who) and not alone)
         return refused, not refused
 
     def _leave(self, who, seat):

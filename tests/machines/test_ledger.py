@@ -100,6 +100,7 @@ class Ledger(Machine):
         self.workers.append(worker := Worker(own.pk, visitor, tries=mistakes))
         for attempt in (0, 0, 1, 1, 2):  # each is sent twice, and there is no third
             try_qualification(assignment_id=own.pk, attempt=attempt, passed=attempt >= mistakes)
+        assert worker.assignment.failed_tries == mistakes
         if mistakes < 2:
             worker.player = Person(self.study, own.participant)
             worker.player.go_on(alone=True)

@@ -189,7 +189,9 @@ class Game(Machine):
         for person, view in self.views.items():
             old = before.get(person, view)
             if old["table"] not in (None, view["table"]) and person not in may_leave:
-                assert is_due(old) or old["ready"], "put off a table before their time"
+                # One who would have to wait, and has waited enough, is moved on at once.
+                would_wait = old["ready"] or self.model.awaits_clue(person)
+                assert is_due(old) or would_wait, "put off a table before their time"
                 self.reached["timed out"] += is_due(old)
             if view["table"] not in (None, old["table"]):
                 assert person in self.online, "dealt to somebody who is not there"
