@@ -139,6 +139,19 @@ def test_each_role_gets_what_the_table_says(scene, role):
     assert seen == {secret for secret, readers in scene.secrets.items() if role in readers}
 
 
+def test_the_apis_other_methods_open_nothing_more(scene):
+    private = {
+        r.route: r for r in REQUESTS if r.route[:5] == "/api/" and "roleless" not in r.allowed
+    }
+    as_admin, as_roleless = (Visit(scene, scene.client(role)) for role in ("admin", "roleless"))
+    for row in private.values():
+        for method in ("HEAD", "OPTIONS"):
+            assert as_roleless(replace(row, method=method)).status_code == 403, (row, method)
+        for method in ("PUT", "DELETE"):
+            assert as_admin(replace(row, method=method)).status_code == 405, (row, method)
+        assert as_admin(replace(row, method="OPTIONS")).status_code == 200, row
+
+
 def test_another_site_cannot_act_with_a_visitors_cookies(scene):
     client = scene.client("admin", enforce_csrf_checks=True)
     client.cookies.update(scene.client("participant").cookies)

@@ -21,6 +21,8 @@ from webapp.work import settling, trials, withdrawal
 
 By = HttpRequest | Request
 
+MOST_EXTRA_PAY = 1_000_000
+
 
 @transaction.atomic
 def save_settings(by: By, study: Study) -> None:
@@ -147,6 +149,7 @@ def reconcile(by: By, study: Study) -> settling.Statement:
 
 @transaction.atomic
 def award(by: By, assignment: Assignment, amount: int, ref: str) -> None:
+    _require_modest(amount, assignment.study)
     fairness.award(assignment=assignment, amount=amount, ref=ref)
     before = assignment.earned
     assignment.refresh_from_db()
@@ -155,6 +158,7 @@ def award(by: By, assignment: Assignment, amount: int, ref: str) -> None:
 
 
 def answer(by: By, enquiry: Enquiry, answer: str, extra_pay: int | None = None) -> None:
+    _require_modest(extra_pay or 0, enquiry.participant.study)
     enquiries.answer_enquiry(
         enquiry=enquiry, answer=answer, staff_id=_staff_id(by), extra_pay=extra_pay or 0
     )
@@ -175,6 +179,12 @@ def withdraw(by: By, person: Participant) -> None:
 def erase_id(by: By, person: Participant) -> None:
     erased = erasure.ask_erasure(participant=person)
     log_action(by, person, "Erased the id." if erased else "Asked to erase the id, once settled.")
+
+
+def _require_modest(extra_pay: int, study: Study) -> None:
+    if extra_pay > MOST_EXTRA_PAY:
+        most = money(MOST_EXTRA_PAY, study.currency)
+        raise Refused(f"Extra pay can be at most {most} at a time.", reason="too_much")
 
 
 def _log_payout(by: By, payout: Payout, verb: str) -> None:
