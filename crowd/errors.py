@@ -1,3 +1,8 @@
+from django.db import InterfaceError, OperationalError
+
+OUTAGE = (OperationalError, InterfaceError)  # the database is away, and no code is at fault
+
+
 class Refused(Exception):
     """A request that the rules do not allow; the message tells its sender why."""
 

@@ -11,10 +11,10 @@ from typing import Any
 from channels.consumer import get_handler_name
 from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db import InterfaceError, OperationalError
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from crowd.errors import OUTAGE
 from crowd.threads import is_lock_timeout
 from crowd.views import COOKIE
 from game import moves, relay, services
@@ -31,7 +31,6 @@ NORMAL_END, GOING_AWAY, SERVICE_RESTART, TRY_AGAIN_LATER = 1000, 1001, 1012, 101
 LOBBY_SILENCE_SECONDS = 5  # a waiting page syncs after three
 ALARM_SLACK_SECONDS = 0.005  # timers can ring a little early
 RETRY_SECONDS = 1
-OUTAGE = (OperationalError, InterfaceError)
 TOO_FAST = f"A socket is read {FRAMES_PER_SECOND} times a second at most. The rest must wait."
 
 logger = logging.getLogger(__name__)

@@ -18,6 +18,8 @@ from stories.services import (
     submit_story,
 )
 
+MOST_ID_DIGITS = 18
+
 
 @work_page(Role.WRITE)
 def write(request: HttpRequest, assignment: Assignment) -> HttpResponse:
@@ -49,7 +51,7 @@ def autosave(request: HttpRequest, assignment: Assignment) -> HttpResponse:
 
 def _posted_draft(request: HttpRequest, writer: Participant) -> tuple[Draft, str]:
     number = request.POST.get("draft", "")
-    if not number.isdecimal():
+    if not number.isdecimal() or len(number) > MOST_ID_DIGITS:
         raise Http404
     text = request.POST.get("text", "").replace("\r\n", "\n").replace("\0", "").strip()
     draft = get_object_or_404(writer.drafts, pk=number)

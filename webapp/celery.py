@@ -1,12 +1,16 @@
 import asyncio
+import logging
 import os
 
 from celery import Celery
 
+from crowd.errors import OUTAGE
 from webapp.operations import workers  # noqa: F401  (it connects to signals)
 from webapp.periodic import SCHEDULE, run_duty, run_sweep
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+
+logger = logging.getLogger(__name__)
 
 app = Celery("epithet")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -16,7 +20,10 @@ app.task(name="duty")(run_duty)
 
 @app.task(name="game.sweep")
 def sweep() -> None:
-    asyncio.run(run_sweep())
+    try:
+        asyncio.run(run_sweep())
+    except OUTAGE as error:
+        logger.warning("The sweep must wait for the database: %s", error)
 
 
 app.conf.task_routes = {"game.sweep": {"queue": "sweep"}}

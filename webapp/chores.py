@@ -11,8 +11,9 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.urls import reverse
 
+from crowd.errors import OUTAGE
 from game import practice, relay
-from game.consumers import OUTAGE, catch_up
+from game.consumers import catch_up
 from game.pulse import BEAT_SECONDS, heart
 from game.rules.clues import check_clue
 from game.threads import in_thread

@@ -4,9 +4,11 @@ run late, twice, or in two processes at once."""
 import logging
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import close_old_connections
 from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
+
+from crowd.errors import OUTAGE
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ def run_duty(name: str) -> None:
                 import_string(name)()
         except Timeout:
             return
-        except (OperationalError, InterfaceError) as error:  # an outage, and no fault of the duty's
+        except OUTAGE as error:
             logger.warning("A duty must wait for the database: %s", error, extra={"duty": duty})
             return
         except Exception:

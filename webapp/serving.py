@@ -35,8 +35,8 @@ class Pages(ASGIHandler):
         """A download is put together first, so that a failure cannot pass for a short file."""
         request, refusal = self.create_request(scope, sent)
         body = SpooledTemporaryFile(MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-        with closing(refusal or self.get_response(request)) as response:
-            for part in response:  # type: ignore[attr-defined]
+        with closing(refusal or self.get_response(request)) as response:  # type: ignore[arg-type]
+            for part in response:
                 body.write(part)
         if body.tell():
             response["Content-Length"] = body.tell()

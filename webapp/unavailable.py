@@ -1,9 +1,10 @@
 import logging
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+
+from crowd.errors import OUTAGE
 
 RETRY_SECONDS = 5
 
@@ -14,7 +15,7 @@ class ExplainOutage(MiddlewareMixin):
     """A database that is away is no fault in the page, and every form is safe to send again."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, OperationalError | InterfaceError):
+        if not isinstance(error, OUTAGE):
             return None
         logger.warning("A page must wait for the database: %s", error)
         headers = {"Retry-After": str(RETRY_SECONDS), "Cache-Control": "no-store"}

@@ -27,6 +27,11 @@ def between(least: float, most: float) -> list[Any]:
     return [MinValueValidator(least), MaxValueValidator(most)]
 
 
+def at_most(amount: int) -> list[Any]:
+    """For rates of pay, so that all that one person can earn fits its column."""
+    return [MaxValueValidator(amount, f"The most is {major(amount):,}.")]
+
+
 def whole_number(default: int, least: int, most: int, meaning: str) -> models.IntegerField:
     limits = between(least, most)
     return models.PositiveIntegerField(default=default, validators=limits, help_text=meaning)

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 from django.db import models
 
-from crowd.models.fields import MoneyField, between, number, whole_number
+from crowd.models.fields import MoneyField, at_most, between, number, whole_number
 from crowd.money.amounts import SYMBOLS, Charges
 from crowd.money.terms import Terms
 
@@ -59,10 +59,18 @@ class PaySettings(models.Model):
         default=500_000, help_text="A larger payout needs a second admin's approval."
     )
 
-    hourly_pay = MoneyField(default=1050, help_text="With the times below, it sets the base pay.")
-    hourly_floor = MoneyField(default=900, help_text="You are warned when people earn less.")
+    hourly_pay = MoneyField(
+        default=1050,
+        validators=at_most(100_000),
+        help_text="With the times below, it sets the base pay.",
+    )
+    hourly_floor = MoneyField(
+        default=900, validators=at_most(100_000), help_text="You are warned when people earn less."
+    )
     bonus = MoneyField(
-        default=2, help_text="To the describer and the guesser of each verified expression."
+        default=2,
+        validators=at_most(10_000),
+        help_text="To the describer and the guesser of each verified expression.",
     )
     intro_minutes = number(2, 0.1, 60, "Expected for consent, instructions and practice.")
     writing_minutes = number(5, 0.1, 60, "Expected for writing one story.")

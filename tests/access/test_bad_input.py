@@ -70,7 +70,6 @@ def test_every_filter_that_a_list_offers_is_allowed(scene):
     assert followed >= 7
 
 
-@pytest.mark.xfail(strict=True, raises=ValueError, reason="int() takes at most 4,300 digits")
 def test_a_draft_number_of_any_length_is_merely_unknown(scene):
     url = reverse("autosave", args=[scene.study.link_key])
     assert scene.client("participant").post(url, {"draft": "9" * 5000}).status_code == 404

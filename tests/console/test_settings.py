@@ -104,3 +104,10 @@ def test_closing_asks_first_and_a_second_click_does_nothing(ada):
         assert "Reopen study" in ada.press("study_close", lab.study)
     assert lab.study.postings.get().state == "closed"
     assert log() == ["Now paused.", "Now open.", "Now closed."]
+
+
+def test_a_rate_of_pay_has_a_limit_that_the_form_names(ada):
+    create(ada, "stand_in")
+    page = save(ada, Study.objects.get(), hourly_pay="1000.01", bonus="100.01").text
+    assert "The most is 1,000.00." in page
+    assert "The most is 100.00." in page

@@ -1,8 +1,8 @@
 """Anybody can consent on an open link, and each consent is stored. This bounds a flood of them."""
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
+from crowd.errors import OUTAGE
 from crowd.models import Origin
 from crowd.views import study_at
 from webapp.guards import limits
@@ -19,7 +19,7 @@ def limit_open_consents(get_response: View) -> View:
     def has_room(key: str) -> bool:
         try:
             study = study_at(key)
-        except (OperationalError, InterfaceError):  # the page itself explains an outage
+        except OUTAGE:  # the page itself explains an outage
             return True
         # A posting's places bound a recruited study, and bots may come at any rate.
         return study.is_recruited or study.origin == Origin.BOT or buckets.take(study.pk)
