@@ -157,10 +157,11 @@ class Connection:
                 return
             case "bad_message":
                 self.browser.on_fault(BotError(frame["message"]))
-        if self.unanswered.pop(frame.get("ref") or 0, None):
+        if move := self.unanswered.pop(frame.get("ref") or 0, None):
             self._answers[frame["ref"]] = frame
         self.heard_at, self._failures = time.monotonic(), 0
-        self._asked_at = self.heard_at if self.unanswered else None
+        if move or not self.unanswered:
+            self._asked_at = self.heard_at if self.unanswered else None
         if "view" in frame and frame["view"]["version"] >= self.view["version"]:
             before, self.view = self.view, {"rounds": [], **frame["view"]}
             self.on_view(before, self.view)

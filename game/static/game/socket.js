@@ -38,7 +38,8 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
       const move = unanswered.get(frame.ref);
       unanswered.delete(frame.ref);
       heardAt = Date.now();
-      askedAt = unanswered.size ? heardAt : null;
+      // Other frames do not show that a move has arrived.
+      if (move || !unanswered.size) askedAt = unanswered.size ? heardAt : null;
       failures = 0;
       onStatus("online");
       onFrame(frame, move);
