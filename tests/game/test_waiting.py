@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from pytest import approx
 
-from game import consumers
+from game.consumers import GameConsumer
 from game.models import Player
 from tests.support.world import Person, make_study, play_story, seat_alone, seat_pair
 
@@ -100,10 +100,10 @@ def test_late_in_a_game_stored_clues_come_before_a_new_partner(stories, paired):
 def test_a_socket_ends_a_wait_without_the_sweep(monkeypatch):
     async def scenario():
         settled = asyncio.Queue()
-        monkeypatch.setattr(consumers, "settle_soon", settled.put_nowait)
-        for player_id, waits in ((1, [0.001, None]), (2, [-1]), (3, [60, 0.02])):
-            socket = consumers.GameConsumer()
-            socket.player_id, socket.alarm = player_id, None
+        monkeypatch.setattr(GameConsumer, "refresh", lambda own: settled.put_nowait(own.player_id))
+        for player_id, waits in ((1, [0.001, None]), (2, [0.001, 60]), (3, [60, 0.02])):
+            socket = GameConsumer()
+            socket.player_id, socket.alarm, socket.is_open = player_id, None, True
             for seconds in waits:
                 socket.set_alarm(seconds)
         return await asyncio.wait_for(settled.get(), 30)

@@ -79,6 +79,12 @@ class Game(Machine):
         for person in turns * [p for p in self.people if p in self.online]:
             self.do_what_the_page_asks(person, right, alone=False)
 
+    @rule(turns=st.integers(6, 12))
+    def all_play_well_alone(self, turns):
+        for person in self.people[-3:]:
+            for _ in range(turns):
+                self.do_what_the_page_asks(person, right=True, alone=True)
+
     @rule(
         who=ONE_OF,
         which=ONE_OF,
@@ -237,6 +243,8 @@ class Game(Machine):
 
     def wind_up(self):
         self.reached.update(Guess.objects.values_list("mode", flat=True))
+        hidden = HiddenGuess.objects.values_list("round", flat=True)
+        self.reached["second opinion"] += Round.objects.filter(pk__in=hidden).count() < len(hidden)
         assess(self.study)
         assert find_problems() == []
 
@@ -244,5 +252,5 @@ class Game(Machine):
 @pytest.mark.django_db
 def test_the_game_agrees_with_its_model():
     moves = ["clue", "guess", "hidden_guess", "skip", "report", "next", "leave"]
-    events = ["refused", "ignored", "timed out", "live", "replay", "recheck"]
+    events = ["refused", "ignored", "timed out", "live", "replay", "recheck", "second opinion"]
     Game.explore(histories=20, steps=40, until=moves + events)

@@ -171,10 +171,12 @@ def test_two_players(take_part):
     second.start_game()
     second.press("Start on my own")
     second.check("hidden", "without the story")
-    for _ in range(4):
+    for _ in range(3):
         clue = second.page.locator("#given").inner_text()
         second.press("Can’t tell")
         expect(second.page.locator("#given")).not_to_have_text(clue)
+    second.press("Can’t tell")
+    expect(second.page.locator("#story")).to_be_visible()
     second.check("guess", "Who is this?")
     second.tab_to(second.page.locator("#names button").first).press("Enter")
     second.check("result", "points")

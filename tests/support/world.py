@@ -12,7 +12,7 @@ from django.utils import timezone
 from crowd.admission import admit_volunteer, assignment_as, enrol
 from crowd.models import Study
 from crowd.selectors import recent_study
-from game import services
+from game import practice, services
 from game.frames import MESSAGES
 from game.models import Player, Round
 from game.sitting import SLACK, sitting_of, story_content
@@ -37,6 +37,7 @@ def clear_caches():
     """Tests reuse ids, which a real database never does."""
     recent_study.cache_clear()
     story_content.cache_clear()
+    practice._rounds.cache_clear()  # making them draws ranks, which shifts a seeded run
 
 
 @contextmanager
