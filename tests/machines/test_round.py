@@ -189,6 +189,8 @@ class Game(Machine):
         # Any message also settles what is due, and looks for work for those who wait.
         if not (is_news or any(is_due(v) or v["phase"] == "waiting" for v in before.values())):
             assert self.views == before
+        if is_news and "round" in move and len(self.sent) % 3 == 0:  # as if its answer was lost
+            self.send(person, kind, **move)
 
     def look(self, may_leave=()):
         before, self.views = self.views, {p: p.stored_view() for p in self.people}
