@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.install import ROOT
 
 TESTS = ["crowd", "field", "game", "jobs", "money", "people", "releases", "webapp"]
@@ -11,6 +13,7 @@ TESTS += ["access/test_frames.py", "access/test_bad_input.py"]
 LEFT_OUT = "not test_any_bytes_are_read and not test_a_researcher_trains"
 
 
+@pytest.mark.timeout(600)  # it is some 300 tests
 def test_the_database_tests_pass_on_postgres_too(postgres):
     command = [sys.executable, "-m", "pytest", "-q", "-m", "django_db", "-k", LEFT_OUT]
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
