@@ -29,11 +29,12 @@ def study_faults(study: Study) -> dict[str, str]:
         faults["exchange_rate"] = "The budget is in another currency than pay, so give the rate."
     if not study.pk:
         return faults
-    if not faults and (committed := budget_of(study).committed(study)) > study.cap:
+    stored, totals = Study.objects.get(pk=study.pk), budget_of(study)
+    rounded_over = max(0, totals.committed(stored) - stored.cap)  # each payment rounds its fees
+    if not faults and (committed := totals.committed(study)) > study.cap + rounded_over:
         faults["budget"] = (
             f"The budget must cover the {money(committed, study.currency)} committed."
         )
-    stored = Study.objects.get(pk=study.pk)
     if study.postings.exists() or study.participants.exists():
         fixed = ["recruiter", "currency", "workspace"] if stored.is_recruited else ["recruiter"]
         for field in fixed:

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from crowd.errors import Refused
-from crowd.models import Assignment, Posting
+from crowd.models import Assignment, Budget, Posting
 from crowd.money.budget import budget_of, free_money
 from crowd.postings import create_posting, set_places, set_posting_state, unready
 from crowd.recruiters.choice import recruiter_of
@@ -263,3 +263,14 @@ def test_places_that_are_no_longer_needed_hold_no_money_back(standin):
     change(lab.study, target_stories=2)
     assert remote(lab, writers) == ("PAUSED", 2)
     assert remote(lab, lab.post("play"))[0] == "ACTIVE"
+
+
+def test_cents_of_rounding_over_the_cap_do_not_lock_the_settings():
+    lab = Lab(budget=ONE_WRITER)
+    Worker(lab, lab.post("write")).consent()
+    Budget.objects.update(spent=2)
+    lab.study.title = "Renamed"
+    save_study(study=lab.study)
+    lab.study.budget -= 1
+    with pytest.raises(Refused, match="must cover"):
+        save_study(study=lab.study)
