@@ -45,7 +45,7 @@ class GameConsumer(AsyncWebsocketConsumer):
         self.scope, self.base_send = scope, send
         self.view: View = {"version": -1, "phase": ""}
         self.player_id, self.viewed_at, self.heard_at = 0, 0.0, 0.0
-        self.pace, self.was_too_fast = Pace(), False
+        self.pace, self.was_too_fast, self.syncs = Pace(), False, False
         self.moving, self.is_open, self.will_return = asyncio.Lock(), True, False
         self.alarm: asyncio.TimerHandle | None = None
         self.address = relay.register(self.push)
@@ -92,10 +92,11 @@ class GameConsumer(AsyncWebsocketConsumer):
         except ValidationError as error:
             await self.push({"type": "bad_message", "message": error.errors()[0]["msg"]})
             return
+        self.syncs |= isinstance(message, moves.Sync)
         with TimedMove(message.type) as timed:
             if isinstance(message, Hint):
                 await self.hint(message.text)
-            elif isinstance(message, moves.Sync) and not heart.has_stopped:
+            elif isinstance(message, moves.Sync) and self.view_suffices:
                 await self.repeat_view(message)
             else:
                 timed.outcome = await self.play(message)
@@ -117,8 +118,13 @@ class GameConsumer(AsyncWebsocketConsumer):
             hint = {"reason": verdict.reason, "message": verdict.message, "shared": verdict.shared}
             await self.push({"type": "hint", "text": text, **hint})
 
+    @property
+    def view_suffices(self) -> bool:
+        """Two who entered the lobby in the same instant miss each other, and must look again."""
+        return self.view["phase"] != Player.Phase.WAITING and not heart.has_stopped
+
     async def repeat_view(self, sync: moves.Sync) -> None:
-        """Nor does a sync, since `catch_up` keeps the view fresh."""
+        """A sync needs none either, since `catch_up` keeps the view fresh."""
         view = self.view
         if view["seconds_left"] is not None:
             view = view | {"seconds_left": view["seconds_left"] + self.viewed_at - time.monotonic()}
@@ -189,8 +195,11 @@ class GameConsumer(AsyncWebsocketConsumer):
             delay = seconds + ALARM_SLACK_SECONDS if seconds > 0 else RETRY_SECONDS
             self.alarm = asyncio.get_running_loop().call_later(delay, self.refresh)
 
-    def quiet_seconds(self) -> float:
-        return 0 if self.moving.locked() else time.monotonic() - max(self.viewed_at, self.heard_at)
+    def has_gone_silent(self) -> bool:
+        """In the lobby. A client that never syncs is left to the server's slower pings."""
+        quiet = time.monotonic() - max(self.viewed_at, self.heard_at) > LOBBY_SILENCE_SECONDS
+        is_waiting = self.view["phase"] == Player.Phase.WAITING and not self.moving.locked()
+        return quiet and is_waiting and self.syncs
 
     def still_shows(self, view: View) -> bool:
         return self.view is view and not self.moving.locked()
@@ -205,7 +214,7 @@ async def catch_up() -> None:
     views = {own: own.view for own in _consumers if own.view["phase"] in phases}
     versions = await heart.run(versions_at, relay.PROCESS if views else None)
     for own, view in views.items():
-        if view["phase"] == Player.Phase.WAITING and own.quiet_seconds() > LOBBY_SILENCE_SECONDS:
+        if own.has_gone_silent():
             await own.hang_up(GOING_AWAY)  # or somebody would be paired with a dead line
         elif versions.get(own.address) != view["version"] and own.still_shows(view):
             own.refresh()

@@ -25,6 +25,8 @@ class InStep(PlayerBot):
         self.connection = Connection(self.browser, self._on_view, lambda v: not open_round(v))
         await self.connection.open()
         while not (view := self.connection.view)["table"]:
+            if view["phase"] == "no_work":
+                raise BotError("a player got no work")
             await (self.connection.wait() if is_idle(view) else self._move(view))
 
     async def play(self) -> None:

@@ -15,19 +15,8 @@ def stack(tmp_path_factory, postgres):
         yield stack.start(Install(tmp_path_factory.mktemp("field"), **settings))
 
 
-@pytest.fixture(scope="package")
-def silent_lobby(stack):
-    """Somebody waits here on a dead line. Other tests run while the server finds that out."""
-    room = Room(stack)
-    room.open_study()
-    (tab := room.arrive()).go_on()
-    tab.go_silent()
-    yield room
-    tab.disconnect()
-
-
 @pytest.fixture
-def room(stack, silent_lobby):
+def room(stack):
     yield (room := Room(stack))
     for tab in room.tabs:
         tab.disconnect()

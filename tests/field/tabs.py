@@ -2,9 +2,7 @@
 
 import itertools
 import json
-import socket
 from contextlib import ExitStack, suppress
-from urllib.parse import urlsplit
 
 import httpx
 from websockets.sync.client import connect
@@ -16,12 +14,6 @@ from webapp.rehearsal.browser import HIDDEN_INPUT
 PATIENCE = 60  # seconds, after which a frame is taken never to come
 HTTP = {"timeout": PATIENCE, "trust_env": False, "verify": False}  # no TLS, so load no roots
 UNHURRIED = {"lobby_seconds": 600, "patience_seconds": 600, "wait_share": 1}
-HANDSHAKE = {
-    "Upgrade": "websocket",
-    "Connection": "Upgrade",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": "A" * 22 + "==",
-}
 
 
 class Tab(Person):
@@ -59,16 +51,6 @@ class Tab(Person):
 
     def disconnect(self):
         self.line.close()
-
-    def go_silent(self):
-        """Moves to a socket that is never read, and so answers no ping."""
-        address = urlsplit(f"{self.url}socket/")
-        headers = self.headers | HANDSHAKE | {"Host": address.netloc}
-        lines = [f"GET {address.path} HTTP/1.1", *map(": ".join, headers.items()), "", ""]
-        dead = self.line.enter_context(socket.create_connection((address.hostname, address.port)))
-        dead.sendall("\r\n".join(lines).encode())
-        while self.receive()["type"] != "replaced":
-            pass
 
     def reload(self):
         assert httpx.get(f"{self.url}play/", headers=self.headers, **HTTP).status_code == 200

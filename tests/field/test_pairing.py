@@ -23,11 +23,28 @@ def test_a_waiting_worker_who_shuts_the_tab_is_not_paired(room):
     assert room.players("phase") == ["waiting", "playing", "playing"]
 
 
-def test_a_waiting_worker_who_has_gone_silent_is_not_paired(silent_lobby):
-    wait_until(lambda: silent_lobby.players("address") == [""], seconds=120)
-    (ann := silent_lobby.arrive(1)).go_on()
-    assert silent_lobby.players("phase") == ["waiting", "waiting"]
-    ann.disconnect()
+def test_a_waiting_worker_who_has_gone_silent_is_not_paired(room):
+    room.open_study()
+    silent, ann = room.arrive(0), room.arrive(1)
+    silent.send("sync")  # as a page does, every few seconds until its line dies
+    silent.go_on()
+    wait_until(lambda: room.players("address")[0] == "")
+    ann.go_on()
+    assert room.players("phase") == ["waiting", "waiting"]
+
+
+def test_two_who_miss_each_other_in_the_lobby_meet_at_the_next_sync(room, stack):
+    room.open_study()
+    ann, bob = room.arrive(0), room.arrive(1)
+    ann.go_on()
+    with stack.database.transaction():
+        stack.ask(
+            "SELECT 1 FROM game_player WHERE participant_id = %s FOR UPDATE", room.player_id(ann)
+        )
+        bob.go_on()
+    assert bob.view["phase"] == "waiting"
+    bob.send("sync")
+    assert bob.view["partner"] == "online"
 
 
 @pytest.mark.django_db
