@@ -11,11 +11,14 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
+# For pools whose transactions are short: a process that freezes in one loses its locks.
+SHORT_TRANSACTIONS = {"idle_in_transaction_session_timeout": "5s"}
+
 
 class Pool:
-    def __init__(self, name: str, threads: int, *, lock_milliseconds: int = 0) -> None:
-        limit = (connection, "lock_milliseconds", lock_milliseconds)
-        self._threads = ThreadPoolExecutor(threads, name, setattr, limit)
+    def __init__(self, name: str, threads: int, **postgres_settings: str) -> None:
+        own_settings = (connection, "own_settings", postgres_settings)
+        self._threads = ThreadPoolExecutor(threads, name, setattr, own_settings)
 
     async def __call__(
         self, work: Callable[Arguments, Returned], *args: Arguments.args, **kwargs: Arguments.kwargs

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -17,13 +17,13 @@ from pydantic_core import to_json
 from crowd.errors import OUTAGE
 from crowd.threads import is_lock_timeout
 from crowd.views import COOKIE
-from game import moves, relay, services
+from game import moves, relay, services, upkeep
 from game.frames import FRAMES_PER_SECOND, MESSAGES, Hint, Pace
 from game.metrics import TimedMove
 from game.models import Player
 from game.pulse import heart
 from game.rules.clues import check_clue
-from game.selectors import player_with, versions_at
+from game.selectors import player_with
 from game.snapshot import View
 
 UNKNOWN_PLAYER = 4401
@@ -31,12 +31,10 @@ NORMAL_END, GOING_AWAY, SERVICE_RESTART, TRY_AGAIN_LATER = 1000, 1001, 1012, 101
 LOBBY_SILENCE_SECONDS = 5  # a waiting page syncs after three
 ALARM_SLACK_SECONDS = 0.005  # timers can ring a little early
 RETRY_SECONDS = 1
+BUSY_SECONDS = 2
 TOO_FAST = f"A socket is read {FRAMES_PER_SECOND} times a second at most. The rest must wait."
 
 logger = logging.getLogger(__name__)
-
-_consumers: set["GameConsumer"] = set()
-_errands: set[asyncio.Task[None]] = set()  # the loop itself keeps only weak references
 
 
 class GameConsumer(AsyncWebsocketConsumer):
@@ -49,7 +47,7 @@ class GameConsumer(AsyncWebsocketConsumer):
         self.moving, self.is_open, self.will_return = asyncio.Lock(), True, False
         self.alarm: asyncio.TimerHandle | None = None
         self.address = relay.register(self.push)
-        _consumers.add(self)
+        upkeep.sockets.add(self)
         try:
             with suppress(StopConsumer):
                 while True:
@@ -57,11 +55,14 @@ class GameConsumer(AsyncWebsocketConsumer):
                     await getattr(self, get_handler_name(message))(message)
         finally:  # also after an error, so that nobody is paired with a dead socket
             self.is_open = False
-            _consumers.discard(self)
+            upkeep.sockets.discard(self)
             relay.unregister(self.address)
             self.set_alarm(None)
             if self.player_id and self.view["phase"] != Player.Phase.FINISHED:
-                await self.sign_off()
+                async with self.moving:  # or a refresh could put the address back
+                    await upkeep.sign_off(
+                        self.player_id, self.address, will_return=self.will_return
+                    )
 
     async def connect(self) -> None:
         await self.accept()
@@ -76,11 +77,6 @@ class GameConsumer(AsyncWebsocketConsumer):
     async def websocket_disconnect(self, message: Any) -> None:
         self.will_return |= message.get("code") == SERVICE_RESTART
         raise StopConsumer
-
-    async def sign_off(self) -> None:
-        """After a fault of the server's, the partner is not told of one who is soon back."""
-        if self.will_return or not await _disconnect(self.player_id, self.address):
-            _run_errand(_disconnect_later(self.player_id, self.address))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         self.heard_at = time.monotonic()
@@ -120,8 +116,8 @@ class GameConsumer(AsyncWebsocketConsumer):
 
     @property
     def view_suffices(self) -> bool:
-        """Two who entered the lobby in the same instant miss each other, and must look again."""
-        return self.view["phase"] != Player.Phase.WAITING and not heart.has_stopped
+        """Not in the lobby: two who entered it in the same instant miss each other."""
+        return self.view["phase"] == Player.Phase.PLAYING and not heart.has_stopped
 
     async def repeat_view(self, sync: moves.Sync) -> None:
         """A sync needs none either, since `catch_up` keeps the view fresh."""
@@ -137,15 +133,28 @@ class GameConsumer(AsyncWebsocketConsumer):
     async def serve(self, call: Callable[[], services.Outcome | None]) -> str:
         """Calls take turns, so that an alarm cannot overtake a move that came in time."""
         async with self.moving:
-            while self.is_open:
-                try:
-                    return await self.tell(await heart.run(call))
-                except OUTAGE as error:
-                    if is_lock_timeout(error):
-                        await self.wait_for_lock()
-                    else:
-                        await self.send_away(error)
+            self.say_busy_soon()
+            try:
+                while self.is_open:
+                    try:
+                        return await self.tell(await heart.run(call))
+                    except OUTAGE as error:
+                        if is_lock_timeout(error):
+                            await asyncio.sleep(RETRY_SECONDS / 2)
+                        else:
+                            await self.send_away(error)
+            finally:
+                self.reminder.cancel()
         return "failed"
+
+    def say_busy_soon(self) -> None:
+        """A page that heard nothing would hang up and repeat, and so add to a long queue."""
+
+        def say_busy() -> None:
+            relay.run_errand(self.transmit({"type": "busy"}))  # which also notices a page gone
+            self.say_busy_soon()
+
+        self.reminder = asyncio.get_running_loop().call_later(BUSY_SECONDS, say_busy)
 
     async def tell(self, outcome: services.Outcome | None) -> str:
         if outcome is None:
@@ -154,10 +163,6 @@ class GameConsumer(AsyncWebsocketConsumer):
         await self.push(outcome.reply)
         await relay.deliver(outcome.notices)
         return "refused" if outcome.reply.get("refusal") else "ok"
-
-    async def wait_for_lock(self) -> None:
-        await self.transmit({"type": "busy"})  # which also finds out whether the page has gone
-        await asyncio.sleep(RETRY_SECONDS / 2)
 
     async def send_away(self, error: Exception) -> None:
         """The page repeats its move when it is back, perhaps through another process."""
@@ -195,50 +200,15 @@ class GameConsumer(AsyncWebsocketConsumer):
             delay = seconds + ALARM_SLACK_SECONDS if seconds > 0 else RETRY_SECONDS
             self.alarm = asyncio.get_running_loop().call_later(delay, self.refresh)
 
-    def has_gone_silent(self) -> bool:
-        """In the lobby. A client that never syncs is left to the server's slower pings."""
+    async def close_if_silent(self) -> None:
+        """Or somebody would be paired with a dead line. One that never syncs is left to pings."""
         quiet = time.monotonic() - max(self.viewed_at, self.heard_at) > LOBBY_SILENCE_SECONDS
-        is_waiting = self.view["phase"] == Player.Phase.WAITING and not self.moving.locked()
-        return quiet and is_waiting and self.syncs
+        if quiet and self.syncs and not self.moving.locked():
+            await self.hang_up(GOING_AWAY)
 
-    def still_shows(self, view: View) -> bool:
-        return self.view is view and not self.moving.locked()
+    def refresh_if_still(self, view: View) -> None:
+        if self.view is view and not self.moving.locked():
+            self.refresh()
 
     def refresh(self) -> None:
-        _run_errand(self.play(moves.Sync()))
-
-
-async def catch_up() -> None:
-    """Make good, with one query, all notices that this process's sockets have missed."""
-    phases = (Player.Phase.WAITING, Player.Phase.PLAYING)
-    views = {own: own.view for own in _consumers if own.view["phase"] in phases}
-    versions = await heart.run(versions_at, relay.PROCESS if views else None)
-    for own, view in views.items():
-        if own.has_gone_silent():
-            await own.hang_up(GOING_AWAY)  # or somebody would be paired with a dead line
-        elif versions.get(own.address) != view["version"] and own.still_shows(view):
-            own.refresh()
-            await asyncio.sleep(0.001)  # leaves room for moves, when an outage has dated them all
-
-
-async def _disconnect(player_id: int, address: str) -> bool:
-    try:
-        await relay.deliver(
-            await heart.run(services.disconnect, player_id=player_id, address=address)
-        )
-    except OUTAGE:
-        return False
-    return True
-
-
-async def _disconnect_later(player_id: int, address: str) -> None:
-    while True:
-        is_serving = not heart.has_stopped
-        await asyncio.sleep(services.SLACK.total_seconds())
-        if is_serving and await _disconnect(player_id, address):
-            return
-
-
-def _run_errand(errand: Coroutine[Any, Any, Any]) -> None:
-    _errands.add(task := asyncio.create_task(errand))
-    task.add_done_callback(_errands.discard)
+        relay.run_errand(self.play(moves.Sync()))

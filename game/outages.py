@@ -1,6 +1,9 @@
-"""Gives players back the time that an outage took from them."""
+"""Gives players back the time that an outage took from them.
 
-from datetime import datetime, timedelta
+Rows that are held are passed over, or one stuck move would keep every process from its pulse.
+"""
+
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Value
@@ -10,56 +13,59 @@ from django.utils import timezone
 from crowd import sql
 from crowd.assignments import LONGEST_PAUSE
 from crowd.models import Pulse
-from crowd.uptime import RECOVERY, is_outage, is_silent, web_pulses
+from crowd.uptime import RECOVERY, Pulses
 from game.models import IN_GAME, Player
+from game.queues import unlocked
 
 WAY_BACK = timedelta(seconds=10)  # for a page to reconnect, and its player to notice
 
 
 def record_pulse(process: str) -> timedelta | None:
     """Returns the length of the outage that this pulse ends, if it ends one."""
-    pulses, outage = web_pulses(), None
-    if any(map(is_silent, pulses)):
-        outage = _make_good()
-    elif any(pulse.name == process for pulse in pulses):
-        sql.update(Pulse(process, timezone.now()), "seen_at")
-        return None
-    Pulse(process, timezone.now()).save()
+    pulses, outage = Pulses(), None
+    own = Pulse(process, pulses.now)
+    if pulses.is_outage:
+        outage = _end_outage()
+    else:
+        for gone in pulses.silent:
+            _take_over_from(gone, lost=pulses.now - gone.seen_at)
+    if own in pulses.all and not pulses.silent:
+        sql.update(own, "seen_at")
+    else:
+        own.save()
     return outage
 
 
 @transaction.atomic
-def _make_good() -> timedelta | None:
-    pulses = web_pulses(lock=True)
-    if is_outage(pulses):
-        began = max(pulse.seen_at for pulse in pulses)
-        players = _locked(Player.objects.filter(IN_GAME))
-        now = timezone.now()
-        _postpone(players, now - began)
-        _stop_clocks(players, began, now)
-        # The others get a few seconds to show whether they outlived it.
-        Pulse.objects.filter(name__in=[pulse.name for pulse in pulses]).update(seen_at=now)
-        Pulse(RECOVERY, now).save()
-        return now - began
-    for pulse in filter(is_silent, pulses):
-        _take_over_from(pulse)
-    return None
+def _end_outage() -> timedelta | None:
+    pulses = Pulses(lock=True)
+    if not pulses.is_outage:  # another process has just ended it
+        return None
+    lost = pulses.now - max(pulse.seen_at for pulse in pulses.all)
+    players = _lock(Player.objects.filter(IN_GAME))
+    _postpone(players, lost)
+    _stop_clocks(players, lost)
+    # The others get a few seconds to show whether they outlived it.
+    Pulse.objects.filter(name__in=[pulse.name for pulse in pulses.all]).update(seen_at=pulses.now)
+    Pulse(RECOVERY, pulses.now).save()
+    return lost
 
 
-def _take_over_from(gone: Pulse) -> None:
+@transaction.atomic
+def _take_over_from(gone: Pulse, *, lost: timedelta) -> None:
     """Its players are absent until they come back, through whichever process."""
-    theirs = Player.objects.filter(IN_GAME, address__startswith=f"{gone.name}/")
-    ids = theirs.values("pk")
-    players = _locked(Player.objects.filter(IN_GAME, Q(pk__in=ids) | Q(partner__in=ids)))
-    _postpone(players, timezone.now() - gone.seen_at)
-    theirs.update(address="")
-    gone.delete()
+    if not unlocked(Pulse.objects.filter(name=gone.name, seen_at=gone.seen_at)):
+        return
+    theirs = Q(address__startswith=f"{gone.name}/")
+    ids = Player.objects.filter(IN_GAME, theirs).values("pk")
+    players = _lock(Player.objects.filter(IN_GAME, Q(pk__in=ids) | Q(partner__in=ids)))
+    _postpone(players, lost)
+    players.filter(theirs).update(address="")
+    Pulse.objects.filter(name=gone.name).delete()
 
 
-def _locked(players: QuerySet[Player]) -> QuerySet[Player]:
-    """In the order in which moves lock them."""
-    list(players.select_for_update(no_key=True).order_by("pk").values_list("pk"))
-    return players
+def _lock(players: QuerySet[Player]) -> QuerySet[Player]:
+    return Player.objects.filter(pk__in=list(unlocked(players).values_list("pk", flat=True)))
 
 
 def _postpone(players: QuerySet[Player], lost: timedelta) -> None:
@@ -67,15 +73,15 @@ def _postpone(players: QuerySet[Player], lost: timedelta) -> None:
     players.filter(phase=Player.Phase.PLAYING).update(deadline=F("deadline") + WAY_BACK)
 
 
-def _stop_clocks(players: QuerySet[Player], began: datetime, now: datetime) -> None:
+def _stop_clocks(players: QuerySet[Player], lost: timedelta) -> None:
     """The time is paid as waiting, but leaves half of what was reserved for ordinary waits.
 
     The rest counts as work, and so towards the hourly floor. Nobody waits at a page for ever.
     """
-    seconds = Value(min((now - began).total_seconds(), float(LONGEST_PAUSE)))
+    seconds = Value(min(lost.total_seconds(), float(LONGEST_PAUSE)))
     paid = Least(seconds, F("wait_left") / 2)
     players.update(
-        clock_since=Least(F("clock_since") + (now - began), Value(now)),
+        clock_since=Least(F("clock_since") + lost, Value(timezone.now())),
         wait_left=F("wait_left") - paid,
         unbooked_wait=F("unbooked_wait") + paid,
         unbooked_work=F("unbooked_work") + seconds - paid,

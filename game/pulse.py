@@ -53,19 +53,27 @@ class Heart:
         return self.is_started and abs(time.time() - self._beat_at) > seconds
 
     def _beat(self) -> None:
-        if self._is_older_than(BEAT_SECONDS) and abs(time.time() - self._failed_at) > RETRY_SECONDS:
-            try:
-                outage = record_pulse(PROCESS)
-            except OperationalError as error:
-                self._failed_at = time.time()
-                logger.warning("The pulse could not be stored: %s", error)
-            else:
-                self._beat_at = time.time()
-                if outage:
-                    seconds = round(outage.total_seconds())
-                    logger.info("Serving again after a pause", extra={"seconds": seconds})
+        if self._is_older_than(BEAT_SECONDS):
+            self._try_to_beat()
+        if self.has_stopped:  # that beat itself waited through an outage
+            self._try_to_beat()
         if self.has_stopped:
             raise OperationalError("The database does not answer.")
+
+    def _try_to_beat(self) -> None:
+        began = time.time()
+        if abs(began - self._failed_at) < RETRY_SECONDS:
+            return
+        try:
+            outage = record_pulse(PROCESS)
+        except OperationalError as error:
+            self._failed_at = time.time()
+            logger.warning("The pulse could not be stored: %s", error)
+            return
+        self._beat_at = began
+        if outage:
+            seconds = round(outage.total_seconds())
+            logger.info("Serving again after a pause", extra={"seconds": seconds})
 
 
 heart = Heart()

@@ -1,12 +1,13 @@
 """Carries frames to sockets: directly within a process, through the channel layer beyond it.
 
-Frames are only hints. One that is lost is made good within a second by `consumers.catch_up`.
+Frames are only hints. One that is lost is made good within a second by `upkeep.catch_up`.
 """
 
 import asyncio
 import logging
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
 from channels.layers import get_channel_layer
 
@@ -22,6 +23,7 @@ Receiver = Callable[[View], Awaitable[None]]
 
 PROCESS = f"{Pulse.WEB}{secrets.token_hex(8)}"
 _sockets: dict[str, Receiver] = {}
+_errands: set[asyncio.Task[None]] = set()  # the loop itself keeps only weak references
 
 
 def register(receiver: Receiver) -> str:
@@ -62,4 +64,10 @@ async def listen() -> None:
             await layer.flush()  # or it would take the failed subscription for a live one
             await asyncio.sleep(1)
         else:
-            await deliver([(message["address"], message["frame"])])
+            # Apart, so that a client which has stopped reading holds up nobody else's notices.
+            run_errand(deliver([(message["address"], message["frame"])]))
+
+
+def run_errand(errand: Coroutine[Any, Any, Any]) -> None:
+    _errands.add(task := asyncio.create_task(errand))
+    task.add_done_callback(_errands.discard)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from crowd import sql
 from crowd.errors import Refused
 from crowd.models import Assignment
-from crowd.uptime import is_outage, web_pulses
+from crowd.uptime import Pulses
 from game.lobby import advance
 from game.models import IN_GAME, Player
 from game.moves import Leave, Move
@@ -87,7 +87,7 @@ def dismiss(*, player_id: int) -> None:
 def overdue_players() -> list[int]:
     """Nobody's time runs out while no web process is serving."""
     now = timezone.now()
-    if is_outage(web_pulses()):
+    if Pulses().is_outage:
         return []
     is_due = Q(deadline__lte=now - SLACK) | Q(deadline__lte=now, phase=Player.Phase.WAITING)
     return list(Player.objects.filter(IN_GAME, is_due).values_list("pk", flat=True))

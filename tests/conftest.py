@@ -87,6 +87,7 @@ def clock(monkeypatch):
     """Moves by a microsecond when it is read, however busy the machine is."""
     with time_machine.travel(time.time(), tick=False) as clock:
         monkeypatch.setattr(timezone, "now", lambda: clock.shift(1e-6) or datetime.now(UTC))
+        monkeypatch.setattr("crowd.uptime.shared_time", timezone.now)
         yield clock
 
 

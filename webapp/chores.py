@@ -13,10 +13,10 @@ from django.urls import reverse
 
 from crowd.errors import OUTAGE
 from game import practice, relay
-from game.consumers import catch_up
 from game.pulse import BEAT_SECONDS, heart
 from game.rules.clues import check_clue
 from game.threads import in_thread
+from game.upkeep import catch_up
 from modelserver.jobs import runner
 from modelserver.jobs.services import settle_silent_jobs
 from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty, run_sweep

@@ -171,6 +171,12 @@ class DeployedFaults(Faults):
                     return 1
         return 0
 
+    async def freeze_web(self, fault: Fault) -> int:
+        """With whatever locks it holds, and for long enough to be taken for dead."""
+        async with self._holding([web := self.rng.choice(self.stack.webs)]):
+            assert web.process
+            return await web.freeze_child(web.process.pid, STALL_SECONDS + 1)
+
     async def _connect(self) -> psycopg.AsyncConnection:
         return await psycopg.AsyncConnection.connect(self.stack.database_url, autocommit=True)
 

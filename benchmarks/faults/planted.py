@@ -5,6 +5,7 @@ import os
 import sys
 from datetime import timedelta
 from importlib.metadata import entry_points
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -54,10 +55,10 @@ def ignore_outages() -> None:
     """Deadlines run on while nobody can reach the service."""
     for name, value in {
         "game.outages._postpone": lambda players, lost: None,
-        "game.services.is_outage": lambda pulses: False,
+        "game.services.Pulses": lambda: SimpleNamespace(is_outage=False),
         "game.services.SLACK": timedelta(),
         "game.lobby.SLACK": timedelta(),
-        "webapp.work.ending.has_served_since": lambda moment: True,
+        "webapp.work.ending.has_served_for": lambda time: True,
     }.items():
         patch(name, value).start()
 

@@ -12,6 +12,7 @@ DEPLOYED = (
     *EMBEDDED,
     *("kill_postgres", "kill_one_web", "kill_worker", "kill_beat", "kill_redis"),
     *("rolling_restart", "cut_database", "lose_notices", "stall_query", "freeze_connection"),
+    "freeze_web",
 )
 # They show something only while everything else works.
 ALONE = ("stall_query", "rolling_restart")

@@ -12,19 +12,24 @@ from django.db.backends.postgresql import base
 from crowd.postgres.pipeline import Pipeline, Rows
 
 Statement = tuple[str, Sequence[Any]]  # with `%s` for each value
+SESSION = {
+    # Or a plan made while a table is new reads all of it, and large estimates start a compiler.
+    "random_page_cost": "1.1",
+    "jit": "off",
+    # A host that vanishes must not keep its locks for hours.
+    "tcp_keepalives_idle": "5s",
+    "tcp_keepalives_interval": "2s",
+}
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    lock_milliseconds = 0  # how long this thread waits for a lock; 0 is without end
+    own_settings: dict[str, str] = {}  # of this thread's connection
 
     def init_connection_state(self) -> None:
         self._pipeline = Pipeline(self.connection)
         super().init_connection_state()
-        # Or a plan made while a table is new reads all of it, and large estimates start a compiler.
-        self.connection.execute(
-            "SET random_page_cost = 1.1; SET jit = off; SET lock_timeout = %s",
-            [self.lock_milliseconds],
-        )
+        settings = SESSION | self.own_settings
+        self.connection.execute(";".join(f"SET {name} = '{settings[name]}'" for name in settings))
 
     def write(self, statement: Statement) -> None:
         """Within a transaction, a failure is raised by whatever sends it, at the latest its end."""

@@ -95,6 +95,7 @@ class Visit:
     def __init__(self, scene, client):
         self.client, self.cookies = client, client.cookies
         settings = model_to_dict(scene.study, exclude=["exchange_rate"]) | {"title": "New"}
+        settings |= {"hourly_pay": 12, "hourly_floor": 9}  # the form takes whole currency units
         self.names = scene.names | {"settings": json.dumps(settings, default=str)}
         self.secrets = scene.secrets
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 from playwright.sync_api import expect
 
 from game import relay
@@ -169,3 +170,14 @@ def test_a_page_recovers_by_itself_from_a_missing_broadcast(room, chromium):
         wait_until(lambda: page.locator("#given").is_hidden() and lost)
         page.clock.run_for(5000)
         expect(page.locator("#given")).to_have_text("“the night owl”")
+
+
+def test_a_row_that_a_dead_process_still_holds_stops_no_pulse(room, stack):
+    room.open_study()
+    stuck, _ = room.seat_pair()
+    player, execute = room.player_id(stuck), stack.database.execute
+    execute("UPDATE game_player SET address = 'web.dead/1' WHERE participant_id = %s", [player])
+    with psycopg.connect(stack.database.info.dsn) as holder:
+        holder.execute("SELECT FROM game_player WHERE participant_id = %s FOR UPDATE", [player])
+        execute("INSERT INTO crowd_pulse VALUES ('web.dead', now() - interval '1 minute')")
+        wait_until(lambda: not stack.ask("SELECT 1 FROM crowd_pulse WHERE name = 'web.dead'"))

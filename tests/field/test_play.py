@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 from django.utils import timezone
+from playwright.sync_api import expect
 
 from crowd.models import Assignment
 from crowd.money.budget import budget_of
@@ -161,3 +162,16 @@ def test_an_abandoned_draft_gives_its_place_back():
     assert Writer(study).draft is None
     Draft.objects.update(held_until=timezone.now() - timedelta(seconds=1))
     assert Writer(study).draft is not None
+
+
+def test_a_move_that_the_server_cannot_read_does_not_block_the_next(room, chromium):
+    room.open_study()
+    (tab := room.arrive()).go_on(alone=True)
+    with open_game(chromium, tab) as page:
+        expect(page.locator("#clue")).to_be_visible()
+        page.evaluate("document.getElementById('clue').value = 'the half \\ud83d'")
+        page.locator("#send").click()
+        expect(page.locator("#hint")).to_contain_text("could not be sent")
+        page.locator("#clue").fill("the night owl")
+        page.locator("#send").click()
+        expect(page.locator("#rounds")).to_contain_text("the night owl")

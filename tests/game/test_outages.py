@@ -132,6 +132,15 @@ def test_nobody_loses_their_place_for_being_away_during_an_outage(clock):
     assert status() == "absent"
 
 
+def test_a_host_whose_clock_is_fast_takes_nobody_for_dead(clock, monkeypatch):
+    record_pulse("web.a")
+    database_time = Pulse.objects.get().seen_at
+    monkeypatch.setattr("crowd.uptime.shared_time", lambda: database_time)
+    clock.shift(30)
+    assert record_pulse("web.fast") is None
+    assert Pulse.objects.count() == 2
+
+
 class TestHeart:
     @pytest.fixture
     def heart(self, monkeypatch, clock):
@@ -140,11 +149,12 @@ class TestHeart:
 
         def store(process):
             heart.log.append("pulse")
+            clock.shift(heart.stalls.pop() if heart.stalls else 0)
             if heart.is_down:
                 raise OperationalError("down")
 
         heart = pulse.Heart()
-        heart.is_started, heart.is_down, heart.log = True, False, []
+        heart.is_started, heart.is_down, heart.log, heart.stalls = True, False, [], []
         monkeypatch.setattr(pulse, "in_thread", at_once)
         monkeypatch.setattr(pulse, "record_pulse", store)
         return heart
@@ -159,6 +169,11 @@ class TestHeart:
         clock.shift(timedelta(seconds=2))
         self.move(heart)
         assert heart.log == ["pulse", "move", "move", "pulse", "move"]
+
+    def test_a_pulse_that_was_held_up_is_made_again(self, heart):
+        heart.stalls.append(20)
+        self.move(heart)
+        assert heart.log == ["pulse", "pulse", "move"]
 
     def test_after_a_silence_no_move_is_made_until_a_pulse_is_stored(self, heart, clock):
         heart.is_down = True

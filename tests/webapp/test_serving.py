@@ -1,17 +1,17 @@
 import asyncio
+import threading
 
 import pytest
 from django.db import OperationalError
 from django.http import HttpResponse, StreamingHttpResponse
 
 from tests.support.world import make_study
+from webapp.serving import CHUNK_BYTES as CHUNK
 from webapp.serving import Pages
 
-CHUNK = Pages.chunk_size
 
-
-def scope(path="/"):
-    return {"type": "http", "method": "GET", "path": path, "headers": []}
+def scope(path="/", query=b""):
+    return {"type": "http", "method": "GET", "path": path, "query_string": query, "headers": []}
 
 
 async def no_body():
@@ -51,7 +51,7 @@ def test_a_download_that_fails_sends_no_part_of_itself():
 
 def test_clients_that_read_nothing_hold_no_thread(settings):
     pages = Pages()
-    pages.get_response = lambda request: HttpResponse(b"x" * 3 * CHUNK)
+    pages.get_response = lambda request: StreamingHttpResponse([b"x" * 3 * CHUNK])
 
     async def scenario():
         started = asyncio.Semaphore(0)
@@ -83,3 +83,29 @@ def test_without_its_database_a_page_asks_for_a_reload(client, admin_client, mon
     assert (page.status_code, page["Retry-After"], api.status_code) == (503, "5", 503)
     assert "reload this page" in page.text
     assert "db.internal" not in page.text + api.json()["detail"]
+
+
+def test_entries_that_wait_for_prolific_hold_up_no_other_page(settings):
+    pages, prolific_answers = Pages(), threading.Event()
+
+    def page(request):
+        assert not request.GET or prolific_answers.wait(30)
+        return HttpResponse()
+
+    async def ignore(message):
+        pass
+
+    async def scenario():
+        entries = [
+            asyncio.create_task(pages(scope("/s/", b"PROLIFIC_PID=1"), no_body, ignore))
+            for _ in range(2 * settings.PROLIFIC_ENTRY_THREADS)
+        ]
+        await asyncio.sleep(0)
+        await pages(scope("/s/"), no_body, ignore)
+        waiting = sum(not entry.done() for entry in entries)
+        prolific_answers.set()
+        await asyncio.gather(*entries)
+        return waiting
+
+    pages.get_response = page
+    assert asyncio.run(scenario()) == 2 * settings.PROLIFIC_ENTRY_THREADS

@@ -4,7 +4,6 @@ import asyncio
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpResponse
 from django.http.cookie import parse_cookie
 
 from crowd.views import COOKIE
@@ -12,7 +11,7 @@ from webapp.guards import limits
 from webapp.guards.bodies import check_body, check_fields
 from webapp.guards.rates import Buckets
 from webapp.guards.refusals import OverLimit
-from webapp.serving import STAFF_PATHS
+from webapp.serving import STAFF_PATHS, send_response
 
 TOO_FAST = "You are sending requests too quickly. Wait a few seconds, then reload this page."
 TOO_SLOW = "Your request took over {} seconds to arrive. Check your connection, then reload."
@@ -37,7 +36,7 @@ class Gate:
             if b"content-length" in headers or b"transfer-encoding" in headers:
                 receive = await _take_body(scope, headers, receive)
         except OverLimit as refusal:
-            return await _answer(refusal.response(path), send)
+            return await send_response(refusal.response(path), send)
         except ConnectionAbortedError:  # half a form must not pass for a whole one
             return None
         return await self.pages(scope, receive, send)
@@ -90,10 +89,3 @@ async def _read(receive: Any, announced: int, most: int) -> bytes:
     except TimeoutError:
         raise OverLimit(408, "too_slow", TOO_SLOW.format(limits.BODY_SECONDS)) from None
     raise OverLimit(413, "too_large", TOO_LARGE.format(most // limits.KB))
-
-
-async def _answer(response: HttpResponse, send: Any) -> None:
-    response["Content-Length"] = len(response.content)
-    headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
-    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
-    await send({"type": "http.response.body", "body": response.content})

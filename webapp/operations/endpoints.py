@@ -8,10 +8,12 @@ from hmac import compare_digest
 from typing import Any
 
 from django.conf import settings
+from django.http import HttpResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric
 
 from webapp.operations import metrics
 from webapp.operations.watch import watch
+from webapp.serving import send_response
 
 COUNTING_SECONDS = 2
 
@@ -43,10 +45,8 @@ ENDPOINTS = {"/healthz": liveness, "/readyz": readiness, "/metrics": scrape}
 
 async def answer(scope: Any, send: Any) -> None:
     status, kind, body = await ENDPOINTS[scope["path"]](scope)
-    headers = {"content-type": kind, "content-length": str(len(body)), "cache-control": "no-store"}
-    encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
-    await send({"type": "http.response.start", "status": status, "headers": encoded})
-    await send({"type": "http.response.body", "body": body})
+    response = HttpResponse(body, kind, status, headers={"Cache-Control": "no-store"})
+    await send_response(response, send)
 
 
 async def _of_studies() -> list[Metric]:

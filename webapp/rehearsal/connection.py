@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import math
 import random
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from webapp.rehearsal.browser import BotError, Browser
 SYNC_WAITING_SECONDS = 3
 SYNC_BUSY_SECONDS = 6
 SILENCE_SECONDS = 5
+LATE_LINE_SECONDS = 60
 BACK_OFF_SECONDS = 2
 TICK_SECONDS = 0.25
 FAILURES_UNTIL_DOWN = 3
@@ -35,7 +37,7 @@ class Connection:
         self.heard_at = time.monotonic()
         self.unanswered: dict[int, View] = {}
         self._asked_at: float | None = None
-        self._failures, self._gave_up_on_line = 0, False
+        self._failures, self._gave_up_at = 0, -math.inf
         self._socket: ClientWebSocketResponse | None = None
         self._line: asyncio.Task[None] | None = None
         self._answers: dict[int, View] = {}
@@ -129,7 +131,7 @@ class Connection:
                 if time.monotonic() >= self.heard_at + quiet:
                     await self._ask({"type": "sync"})
             await asyncio.sleep(TICK_SECONDS)
-        self._gave_up_on_line = True
+        self._gave_up_at = time.monotonic()
         cut_off.reschedule(0)
 
     async def _ask(self, message: View) -> None:
@@ -144,10 +146,10 @@ class Connection:
 
     def _take(self, frame: View) -> None:
         match frame["type"]:
-            case "replaced" if not self._gave_up_on_line:
+            case "replaced" if time.monotonic() > self._gave_up_at + LATE_LINE_SECONDS:
                 raise BotError("a player with one tab was told that another had taken over")
             case "replaced":  # by a line that was given up, and reached the server late
-                self._gave_up_on_line = False
+                self._gave_up_at = -math.inf
                 raise ConnectionError
             case "unavailable":
                 self._failures = FAILURES_UNTIL_DOWN

@@ -2,9 +2,10 @@ from typing import Any
 
 from webapp.settings.environment import DATA_DIR, env
 
-# Each thread keeps one connection, and all threads belong to pools of these sizes.
+# Each thread keeps one connection, so these sizes bound what any crowd can open.
 WORKER_PAGE_THREADS = 3
 STAFF_PAGE_THREADS = 4
+PROLIFIC_ENTRY_THREADS = 8
 DATABASES: dict[str, Any]
 if env("DATABASE_URL", default=""):
     GAME_THREADS = 4

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from crowd.assignments import end_assignment
 from crowd.models import Assignment, Participant, Role, Study, Submission
-from crowd.uptime import has_served_since
+from crowd.uptime import has_served_for
 from game.models import Player
 from game.selectors import player_of
 from game.services import dismiss
@@ -39,7 +39,8 @@ def end_what_is_over(study: Study) -> None:
     """For those who never reach the finish page. Volunteers may come back at any time."""
     at_work = study.assignments.filter(role__in=Role.values, status=Status.ACTIVE)
     at_work = at_work.select_related("participant__study")
-    gone = timezone.now() - timedelta(seconds=study.absence_seconds)
+    absence = timedelta(seconds=study.absence_seconds)
+    gone = timezone.now() - absence
     in_game = Q(player__phase__in=[Player.Phase.WAITING, Player.Phase.PLAYING])
     for assignment in at_work.filter(player__phase=Player.Phase.FINISHED):
         conclude(assignment)
@@ -47,7 +48,7 @@ def end_what_is_over(study: Study) -> None:
         (Status.STOPPED, Q(participant__standing=Standing.EXCLUDED)),
         (Status.LEFT, Q(submission__in=[Submission.RETURNED, Submission.REJECTED])),
     ]
-    if has_served_since(gone):
+    if has_served_for(absence):
         endings.append((Status.ABSENT, Q(seen_at__lt=gone, posting__isnull=False) & ~in_game))
     for status, is_over in endings:
         for assignment in at_work.filter(is_over):

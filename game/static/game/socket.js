@@ -1,7 +1,11 @@
 // A socket that reconnects, and repeats each move until the server has answered it.
+import { NOT_SENT } from "./wording.js";
+
 const SYNC_WAITING_MS = 3000;
 const SYNC_BUSY_MS = 6000;
 const SILENCE_MS = 5000;
+const LATE_LINE_MS = 60000;
+const SERVER_ERROR = 1011;
 const FAILURES_UNTIL_DOWN = 3;
 const UNKNOWN_PLAYER = 4401;
 
@@ -12,19 +16,23 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
   let heardAt = 0;
   let nextRef = 1;
   let failures = 0;
-  let gaveUpOnLine = false;
+  let gaveUpAt = 0;
 
   function connect() {
     socket = new WebSocket(url);
     askedAt = Date.now();
     socket.onopen = () => unanswered.forEach(transmit);
-    socket.onclose = ({ code }) => (code === UNKNOWN_PLAYER ? location.reload() : reconnect());
+    socket.onclose = ({ code }) => {
+      if (code === UNKNOWN_PLAYER) return location.reload();
+      if (code === SERVER_ERROR) giveUpMoves();
+      reconnect();
+    };
     socket.onmessage = ({ data }) => {
       const frame = JSON.parse(data);
       if (frame.type === "replaced") {
         // A line that this page gave up on can reach the server late, and pass for another tab.
-        if (!gaveUpOnLine) return hangUp("replaced");
-        gaveUpOnLine = false;
+        if (Date.now() - gaveUpAt > LATE_LINE_MS) return hangUp("replaced");
+        gaveUpAt = 0;
         return reconnect();
       }
       if (frame.type === "unavailable") {
@@ -35,6 +43,7 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
         askedAt = Date.now();
         return onStatus("busy");
       }
+      if (frame.type === "bad_message") giveUpMoves();
       const move = unanswered.get(frame.ref);
       unanswered.delete(frame.ref);
       heardAt = Date.now();
@@ -44,6 +53,12 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
       onStatus("online");
       onFrame(frame, move);
     };
+  }
+
+  // Sent again, they would fail again, and block every other move.
+  function giveUpMoves() {
+    unanswered.forEach((move) => onFrame({ refusal: { message: NOT_SENT } }, move));
+    unanswered.clear();
   }
 
   function hangUp(status) {
@@ -67,7 +82,7 @@ export function openSocket({ onFrame, onStatus, isWaiting }) {
     const quietFor = Date.now() - heardAt;
     if (askedAt) {
       if (Date.now() - askedAt <= SILENCE_MS) return;
-      gaveUpOnLine = true;
+      gaveUpAt = Date.now();
       reconnect();
     } else if (socket.readyState === WebSocket.OPEN) {
       if (quietFor < (isWaiting() ? SYNC_WAITING_MS : SYNC_BUSY_MS)) return;

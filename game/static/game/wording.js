@@ -7,6 +7,8 @@ export const CONNECTION = {
   replaced: "The game is now open in another tab. Reload this page to play here.",
 };
 
+export const NOT_SENT = "That could not be sent. Please try it in another way, or reload the page.";
+
 export const PAUSES = {
   waiting: ["Looking for a partner", "", "Start on my own now"],
   away: ["Welcome back", "You were away for a while, so we put that story back. Your points are safe.", "Continue"],
