@@ -57,6 +57,12 @@ class Person(Bot):
                 await (self.describe if self.seat == 1 + turn % 2 else self.guess)()
         await self.finish()
 
+    def note(self, received: float, frame: str) -> None:
+        """At once, or a clue that came during the reading would count for a later window."""
+        message = json.loads(frame).get("live_method_payload", {})
+        if message.get("type") == "clue":
+            self.throng.seconds["relay"].append(received - float(message["text"]))
+
     async def describe(self) -> None:
         seconds = self.pace.seconds("describe")
         for _ in range(HINTS):
@@ -66,7 +72,7 @@ class Person(Bot):
         await self.expect("result")
 
     async def guess(self) -> None:
-        self.throng.seconds["relay"].append(await self.expect("clue"))
+        await self.expect("clue")
         await asyncio.sleep(self.pace.seconds("guess"))
         await self.say()
         async with asyncio.timeout(ANSWER_SECONDS):

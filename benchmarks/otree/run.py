@@ -92,11 +92,15 @@ class Bot:
 
         async def pump():
             async for frame in ws:
-                inbox.put_nowait((time.perf_counter(), frame.data))
+                inbox.put_nowait(heard := (time.perf_counter(), frame.data))
+                self.note(*heard)
             inbox.put_nowait((0, "null"))
 
         self.sockets.callback(asyncio.create_task(pump()).cancel)
         return inbox
+
+    def note(self, received, frame):
+        """For a subclass that times frames as they come."""
 
     def unwrap(self, frame):
         return frame["live_method_payload"]
