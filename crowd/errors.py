@@ -1,6 +1,7 @@
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, InternalError, OperationalError
 
-OUTAGE = (OperationalError, InterfaceError)  # the database is away, and no code is at fault
+# The database is away. The last is Postgres ending a frozen transaction, or being read-only.
+OUTAGE = (OperationalError, InterfaceError, InternalError)
 
 
 class Refused(Exception):

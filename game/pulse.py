@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from django.db import OperationalError
 
+from crowd.errors import OUTAGE
 from crowd.uptime import SILENCE
 from game.outages import record_pulse
 from game.relay import PROCESS
@@ -66,7 +67,7 @@ class Heart:
             return
         try:
             outage = record_pulse(PROCESS)
-        except OperationalError as error:
+        except OUTAGE as error:
             self._failed_at = time.time()
             logger.warning("The pulse could not be stored: %s", error)
             return

@@ -10,7 +10,7 @@ from game.models import Player
 from game.sitting import Sitting
 
 CLUE_WORTH = 2  # times the share: a clue that is not waited for costs a stranger's reading
-GRACE = 0.25  # of the patience, for a partner whose socket has closed
+GRACE = 0.5  # of the patience, for a partner whose socket has closed and may be reconnecting
 WORTHWHILE_ARRIVALS = 0.5  # possible partners expected in the lobby during a wait
 
 

@@ -22,4 +22,9 @@ class ExplainOutage(MiddlewareMixin):
         if request.path.startswith("/api/"):
             detail = "The database does not answer. Try again in a moment."
             return JsonResponse({"detail": detail}, status=503, headers=headers)
-        return HttpResponse(render_to_string("503.html"), status=503, headers=headers)
+        is_for_staff, refreshes = not request.path.startswith("/s/"), request.method == "GET"
+        if refreshes:
+            headers["Refresh"] = str(RETRY_SECONDS)
+        form = [] if is_for_staff else list(request.POST.items())  # never a password
+        context = {"is_for_staff": is_for_staff, "refreshes": refreshes, "form": form}
+        return HttpResponse(render_to_string("503.html", context), status=503, headers=headers)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from crowd.models import Assignment
 from crowd.money.budget import budget_of
+from crowd.views import COOKIE
 from game.models import Round
 from game.queues import target_met, work_remains
 from stories.models import Draft
@@ -60,11 +61,11 @@ def test_a_brief_drop_restores_the_same_place_on_any_process(room, stack):
     before = bob.view
     bob.disconnect()
     ann.until(lambda view: view["partner"] == "offline")
-    assert ann.view["seconds_left"] == 100  # the grace period
+    assert ann.view["seconds_left"] == 200  # the grace period
     bob.site = stack.urls[0]
     bob.connect()
     ann.until(lambda view: view["partner"] == "online")
-    assert ann.view["seconds_left"] > 100
+    assert ann.view["seconds_left"] > 200
     passing = {"version": None, "seconds_left": None}
     assert bob.view | passing == before | passing
     bob.guess_all()
@@ -175,3 +176,35 @@ def test_a_move_that_the_server_cannot_read_does_not_block_the_next(room, chromi
         page.locator("#clue").fill("the night owl")
         page.locator("#send").click()
         expect(page.locator("#rounds")).to_contain_text("the night owl")
+
+
+def test_without_a_line_the_page_shows_no_countdown_and_no_way_to_leave_the_partner(room, chromium):
+    def serve_socket(socket):
+        lines.append(socket)
+        socket.connect_to_server() if len(lines) == 1 else socket.close()
+
+    room.open_study()
+    lines, (ann, _) = [], room.seat_pair()
+    ann.describe_all()
+    with open_game(chromium, ann, serve_socket) as page:
+        expect(page.locator("#go-alone")).to_be_visible()
+        lines[0].close()
+        expect(page.locator("#connection")).to_be_visible()
+        assert page.locator("#go-alone").is_hidden() and page.locator("#patience").is_hidden()
+
+
+def test_a_story_that_is_sent_in_an_outage_waits_on_its_page_and_then_goes(room, stack, chromium):
+    room.open_study()
+    tab = room.arrive()
+    with chromium.new_context() as context:
+        context.add_cookies([{"name": COOKIE, "value": tab.token, "url": tab.site}])
+        page = context.new_page()
+        page.goto(f"{tab.url}write/")
+        names = page.locator("main p strong").inner_text().split(", ")
+        page.route("**/write/**", lambda route: route.abort())
+        page.locator("#text").fill(text := story_text(names))
+        page.get_by_role("button", name="Send my story").click()
+        expect(page.locator("#saved")).to_contain_text("Not sent yet")
+        page.unroute("**/write/**")
+        expect(page.get_by_text("We have your story")).to_be_visible()
+    assert stack.ask("SELECT count(*) FROM stories_story WHERE text = %s", text) == [1]

@@ -56,7 +56,7 @@ def test_a_closed_socket_is_waited_for_briefly_and_a_return_is_forgiven():
     ann, bob = seat_pair(make_study(2, **WAITS | {"wait_share": 1}))
     ann.describe_all()
     bob.disconnect()
-    assert seconds_left(ann) == 10
+    assert seconds_left(ann) == 20
     bob.connect()
     assert seconds_left(ann) == 40
     bob.describe_all()

@@ -86,7 +86,7 @@ def test_a_writers_pages_also_with_a_story_too_large_to_send(page, server, seede
     box, send = page.locator("#text"), page.get_by_role("button", name="Send my story")
     box.fill(huge := "é, " * 30_000)
     page.look("too-large", "far too long to save")
-    send.click()
+    page.evaluate("document.forms[0].submit()")  # as without the script, which would hold it back
     page.look("refused", "more than the 256 KB")
     page.go_back()
     assert box.input_value() == huge

@@ -72,7 +72,7 @@ def test_clients_that_read_nothing_hold_no_thread(settings):
 
 
 @pytest.mark.django_db
-def test_without_its_database_a_page_asks_for_a_reload(client, admin_client, monkeypatch):
+def test_without_its_database_a_page_keeps_the_form(client, admin_client, monkeypatch):
     def fail(*arguments, **options):
         raise OperationalError("host db.internal is away")
 
@@ -81,7 +81,10 @@ def test_without_its_database_a_page_asks_for_a_reload(client, admin_client, mon
     monkeypatch.setattr("webapp.api.studies.StudyViewSet.list", fail)
     page, api = client.get(f"/s/{study.link_key}/"), admin_client.get("/api/studies/")
     assert (page.status_code, page["Retry-After"], api.status_code) == (503, "5", 503)
-    assert "reload this page" in page.text
+    assert (page["Refresh"], "tries again by itself" in page.text) == ("5", True)
+    sent = client.post(f"/s/{study.link_key}/write/", {"text": 'My "story"'})
+    assert 'name="text" value="My &quot;story&quot;"' in sent.text
+    assert (sent.status_code, "Refresh" in sent) == (503, False)
     assert "db.internal" not in page.text + api.json()["detail"]
 
 

@@ -20,6 +20,7 @@ def unlock(
         from webapp.guards.sign_in import unlock_path
 
         if not User.objects.filter(username=username).exists():
-            raise BadInput(f"There is no account named {username!r}.")
+            database_name = settings.DATABASES["default"]["NAME"]
+            raise BadInput(f"There is no account named {username!r} in {database_name}.")
         site = settings.PUBLIC_URL or f"http://localhost:{port}"
         show({"link": site + unlock_path(username)}, as_json=as_json)

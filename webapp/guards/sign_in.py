@@ -4,6 +4,7 @@ A browser that has signed in before holds a pass, which has tries of its own. St
 name's tries, so they can never use up those of its owner.
 """
 
+import logging
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,8 @@ from webapp.guards.tries import give_back_try, take_try
 COOKIE, COOKIE_SECONDS = "known_browser", 365 * 24 * 3600
 UNLOCK = "unlock"
 BUSY = "Several people are signing in just now. Wait a few seconds, then reload this page."
+
+logger = logging.getLogger(__name__)
 
 # A password hash is slow on purpose, and those who are signed in need the other threads.
 _checking = BoundedSemaphore(limits.SIGN_INS_AT_ONCE)
@@ -49,6 +52,7 @@ def _try(request: HttpRequest, login: Callable[[], HttpResponse]) -> HttpRespons
     name = User.normalize_username(request.POST.get("username", "").strip())  # as the form does
     counters = _counters(request, name)
     if not all(take_try(*counter) for counter in counters.items()):
+        logger.warning("A sign-in was refused after too many wrong passwords")
         wait = limits.SIGN_IN_SECONDS
         response = render(request, "guards/locked.html", {"minutes": wait // 60}, status=429)
         response["Retry-After"] = wait

@@ -32,7 +32,7 @@ WORDING = {
     "worker": Wording(
         "The default Celery worker",
         f"People can still write and play. {NO_DEADLINES} {NO_DUTIES}",
-        "Run “docker compose up -d worker” or “celery --app webapp worker --queues default”.",
+        "Run “docker compose up -d worker” or start the worker for the queue “default”.",
     ),
     "beat": Wording(
         "Celery beat",

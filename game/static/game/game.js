@@ -14,7 +14,11 @@ let hintTimer;
 
 const socket = openSocket({
   onFrame,
-  onStatus: (status) => setText("connection", say.CONNECTION[status]),
+  onStatus(status) {
+    setText("connection", say.CONNECTION[status]);
+    document.body.dataset.connection = status;
+    $("playing").inert = $("pause").inert = status === "replaced";
+  },
   isWaiting: () => !task,
 });
 

@@ -7,7 +7,8 @@ const status = document.getElementById("saved");
 const key = `draft:${location.pathname}:${form.elements.draft.value}`;
 const OFFLINE = "No connection. Your draft is safe on this device; we will keep trying.";
 const TOO_LARGE = "This is far too long to save. It is safe on this device; please shorten it.";
-let retry;
+const NOT_SENT = "Not sent yet: there is no connection. Keep this page open, and it is sent as soon as there is.";
+let retry, resend;
 
 const unsaved = localStorage.getItem(key);
 if (unsaved !== null) {
@@ -16,7 +17,11 @@ if (unsaved !== null) {
 }
 
 recordTyping(box, form.elements.typing, `typing:${key}`);
-box.addEventListener("input", () => localStorage.setItem(key, box.value));
+box.addEventListener("input", () => {
+  localStorage.setItem(key, box.value);
+  clearTimeout(resend);
+  resend = null;
+});
 
 box.addEventListener("htmx:afterRequest", ({ detail }) => {
   clearTimeout(retry);
@@ -26,13 +31,29 @@ box.addEventListener("htmx:afterRequest", ({ detail }) => {
   } else if (detail.xhr.status === 413) {
     status.textContent = TOO_LARGE;
   } else {
-    status.textContent = OFFLINE;
+    status.textContent = resend ? NOT_SENT : OFFLINE;
     retry = setTimeout(() => htmx.trigger(box, "retry"), 2000);
   }
 });
 
+// Only once the server answers, or the browser would put its own error page in the story's place.
+async function send() {
+  clearTimeout(resend);
+  const text = box.value;
+  const draft = { method: "POST", body: new URLSearchParams(new FormData(form)), redirect: "manual" };
+  const answer = await fetch(box.getAttribute("hx-post"), draft).then((saved) => saved.status, () => 503);
+  if (box.value !== text) return; // a story that is being changed must not go by itself
+  if (answer === 413) {
+    status.textContent = TOO_LARGE;
+  } else if (answer === 429 || answer >= 500) {
+    status.textContent = NOT_SENT;
+    resend = setTimeout(send, 2000);
+  } else {
+    form.submit();
+  }
+}
+
 form.addEventListener("submit", (event) => {
-  if (navigator.onLine) return;
   event.preventDefault();
-  status.textContent = "Not sent: there is no connection. Your draft is safe; send it again when you are back online.";
+  send();
 });

@@ -3,9 +3,12 @@ const PATIENCE = 5000;
 const FAILURES = 2; // in a row, so that a blip raises no alarm
 const { parts, socket } = document.getElementById("system-alerts").dataset;
 const silent = document.getElementById("system-silent");
+const database = document.getElementById("system-database");
 
 async function renewParts() {
   const response = await fetch(parts, { signal: AbortSignal.timeout(PATIENCE) });
+  database.hidden = !(response.status === 503 && response.headers.has("Retry-After")); // not a proxy's
+  if (!database.hidden) return true;
   if (response.redirected) return true; // signed out
   if (!response.ok) return false;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -22,7 +25,7 @@ function gameAnswers() {
   const UNKNOWN_PLAYER = 4401;
   return new Promise((resolve) => {
     const trial = new WebSocket(location.origin.replace("http", "ws") + socket);
-    trial.onclose = ({ code }) => resolve(code === UNKNOWN_PLAYER || !silent.hidden);
+    trial.onclose = ({ code }) => resolve(code === UNKNOWN_PLAYER || !silent.hidden || !database.hidden);
     setTimeout(() => trial.close(), PATIENCE);
   });
 }
