@@ -6,6 +6,7 @@ from game.models import Player
 from game.sitting import Sitting
 
 Clock, Phase = Player.Clock, Player.Phase
+PRACTICE_MOVES = ("practice_answer", "practice_clue")
 
 
 def keep_accounts(sitting: Sitting) -> None:
@@ -14,12 +15,21 @@ def keep_accounts(sitting: Sitting) -> None:
         before = sitting.as_loaded[player.pk]
         clock, moved = _clock_for(player), player.table_id != before["table_id"]
         new_story = player.stories_done != before["stories_done"]
-        if clock == player.clock and not moved:
+        shows_life = _practises_slowly(sitting, player)
+        if clock == player.clock and not (moved or shows_life):
             continue
         _read_clock(sitting, player, left_table=moved and before["table_id"] is not None)
         player.clock, player.clock_since = clock, sitting.now
-        if new_story or not clock:
+        if new_story or shows_life or not clock:
             _book(sitting, player, new_story=new_story)
+
+
+def _practises_slowly(sitting: Sitting, player: Player) -> bool:
+    """The practice has no deadline, so only its moves keep a person from counting as absent."""
+    before = sitting.as_loaded[player.pk]
+    has_moved = any(before[name] != getattr(player, name) for name in PRACTICE_MOVES)
+    seconds = (sitting.now - player.clock_since).total_seconds()
+    return has_moved and seconds > sitting.study.absence_seconds / 10
 
 
 def _clock_for(player: Player) -> str:

@@ -20,7 +20,7 @@ def compare(study: Study, record: Testimony) -> dict[str, Any]:
         booked[assignment][kind] += amount
     admitted = study.assignments.select_related("participant")
     assignments = {own.participant.recruiter_id: own for own in admitted}
-    bonuses, unpaid = _bonuses_possible(study, record), 0
+    bonuses, unpaid = _bonuses_possible(study, record), Counter[str]()
     for diary in record.diaries:
         if (own := assignments.get(diary.recruiter_id)) is None:
             lost["earnings"] += diary.earned > 0
@@ -28,7 +28,8 @@ def compare(study: Study, record: Testimony) -> dict[str, Any]:
         sums = booked[own.pk]
         lost.update(_not_kept(diary, own, sums))
         doubled.update(_overpaid(diary, own, sums, bonuses[own.participant.token]))
-        unpaid += not diary.codes or sum(sums[kind] for kind in BASE_PAY) < own.terms.reward
+        if not diary.codes or sum(sums[kind] for kind in BASE_PAY) < own.terms.reward:
+            unpaid[f"{own.role}, {own.status} after {own.stories_done} stories"] += 1
     diaries = record.diaries
     return {
         "acknowledged": {
@@ -45,7 +46,8 @@ def compare(study: Study, record: Testimony) -> dict[str, Any]:
         "doubled_by_kind": dict(+doubled),
         "timed_out": sum(diary.timed_out for diary in diaries),
         "parted": sum(diary.parted for diary in diaries),
-        "unpaid": unpaid,
+        "unpaid": unpaid.total(),
+        "unpaid_by_kind": dict(unpaid),
     }
 
 

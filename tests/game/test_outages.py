@@ -132,6 +132,19 @@ def test_nobody_loses_their_place_for_being_away_during_an_outage(clock):
     assert status() == "absent"
 
 
+def test_somebody_who_is_slow_in_the_practice_is_not_absent(clock):
+    lab = Lab(stories=3, absence_seconds=30)
+    worker = Worker(lab, lab.post("play")).enter()
+    ann = Person(lab.study, worker.assignment.participant, practised=False)
+    clock.shift(20)
+    ann.guess(ann.todo("guess")[0], "Ann")
+    for seconds, status in [(20, "active"), (11, "absent")]:
+        clock.shift(seconds)
+        ann.send("sync")  # an open tab is no sign of life
+        end_what_is_over(lab.study)
+        assert worker.assignment.status == status
+
+
 def test_a_host_whose_clock_is_fast_takes_nobody_for_dead(clock, monkeypatch):
     record_pulse("web.a")
     database_time = Pulse.objects.get().seen_at
