@@ -30,6 +30,9 @@ SAME_GAME = {
     "wait_share": 1,
     "patience_seconds": 600,
 }
+NO_QUIZ = {"qualification": False, "playing_instructions": ""}  # oTree's game has neither
+NEARLY_ALL = 0.99  # one who is left without a partner at the end describes for nobody
+SHOWN = ["rounds", "error_kinds", "faults", "cpu_ms_per_round", "rounds_per_s"]
 
 
 def play(pids: dict[str, int], pairs: int, base: str, **hooks: Any) -> dict[str, Any]:
@@ -48,10 +51,12 @@ def otree(python: str, postgres: Postgres | None, pairs: int, rounds: int) -> di
         return play(pids, pairs, base, bot_type=partial(driver.Bot, rounds=rounds))
 
 
-def ours(workers: int, postgres: Postgres | None, pairs: int, rounds: int) -> dict[str, Any]:
+def ours(
+    workers: int, settings: dict[str, Any], postgres: Postgres | None, pairs: int, rounds: int
+) -> dict[str, Any]:
     each = rounds // driver.ROUNDS
     size = {"stories": each * (pairs + WARM_UP_PAIRS), "stories_per_game": each}
-    with epithet(postgres, workers=workers, speed=1, **size, **SAME_GAME) as throng:
+    with epithet(postgres, workers=workers, speed=1, **size, **SAME_GAME, **settings) as throng:
         from benchmarks.load.in_step import InStep  # models load only once Django is set up
 
         async def link(base: str, players: int) -> str:
@@ -71,18 +76,23 @@ def apart(*arguments: Any) -> dict[str, Any]:
 
 def compare(python: str, database: str, pairs: int, rounds: int, workers: int) -> bool:
     with postgres_server() if database == "postgres" else nullcontext() as postgres:
-        peer = apart(otree, python, postgres, pairs, rounds)
-        own = apart(ours, workers, postgres, pairs, rounds)
-    line: dict[str, Any] = {"database": database, "pairs": pairs, "rounds_a_game": rounds}
-    for name, result in {"otree": peer, "epithet": own}.items():
-        keys = ["rounds", "error_kinds", "cpu_ms_per_round", "rounds_per_s", "faults"]
-        line[name] = {key: result[key] for key in keys if key in result}
-    is_whole = peer["rounds"] == own["rounds"] == pairs * rounds and not any(own["faults"].values())
-    for part in ("whole_game", "messages") if is_whole else ():
-        theirs, mine = (result["cpu_ms_per_round"][part]["total"] for result in (peer, own))
-        line[f"times_less_for_{part}"] = round(theirs / mine, 2)
-    print(json.dumps(line), flush=True)
-    return is_whole
+        size = postgres, pairs, rounds
+        results = {
+            "epithet": apart(ours, workers, {}, *size),
+            "otree": apart(otree, python, *size),
+            "epithet_without_quiz": apart(ours, workers, NO_QUIZ, *size),
+        }
+    all_played = True
+    for name, result in results.items():
+        line = {"system": name, "database": database, "pairs": pairs, "rounds_a_game": rounds}
+        line |= {key: result.get(key) for key in SHOWN}
+        is_sound = not (result["errors"] or any(result.get("faults", {}).values()))
+        all_played &= is_sound and result["rounds"] >= NEARLY_ALL * pairs * rounds
+        for part in ("whole_game", "messages") if all_played else ():
+            theirs, own = (r["cpu_ms_per_round"][part]["total"] for r in (results["otree"], result))
+            line[f"times_less_for_{part}"] = round(theirs / own, 2)
+        print(json.dumps(line), flush=True)
+    return all_played
 
 
 def main() -> int:

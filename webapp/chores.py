@@ -32,7 +32,7 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     heart.is_started = True
     chores = [relay.listen(), _repeat(catch_up, seconds=BEAT_SECONDS)]
     if "sweep" in settings.SERVER_CHORES:
-        chores.append(_repeat(run_sweep, seconds=0.5))
+        chores.append(_repeat(run_sweep, seconds=1))
     duties = SERVER_SCHEDULE | (SCHEDULE if "sweep" in settings.SERVER_CHORES else {})
     for duty, seconds in duties.items():
         chores.append(_repeat(partial(asyncio.to_thread, run_duty, duty), seconds=seconds))
