@@ -12,7 +12,7 @@ from numpy import ndarray as Array
 
 from crowd.models import Participant, Study
 from game.holds import REMOVED
-from game.models import Guess, Player, Round
+from game.models import IN_GAME, Guess, Round
 from game.rules.reliability import Guesses
 from game.rules.verdicts import Players, Rounds
 from stories.models import Story
@@ -50,7 +50,7 @@ class Evidence:
             F("pk"),
             Q(participant__standing=Participant.Standing.TRUSTED),
             Q(participant__standing__in=REMOVED),
-            Q(phase__in=[Player.Phase.WAITING, Player.Phase.PLAYING]),
+            IN_GAME,
             Q(partner__isnull=False),
             Q(reliability__flag__gt=""),
         )

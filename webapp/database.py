@@ -33,7 +33,7 @@ def _migration_lock() -> Iterator[None]:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return
-    # A connection of its own fails at once with the server's reason; the pool would only time out.
+    # The lock lasts as long as this connection of its own.
     with connection.Database.connect(**connection.get_connection_params()) as holder:  # type: ignore[attr-defined]
         holder.autocommit = True
         holder.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])

@@ -5,8 +5,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from crowd.errors import OUTAGE
-
-RETRY_SECONDS = 5
+from webapp.guards.refusals import RETRY_SECONDS
 
 logger = logging.getLogger(__name__)
 

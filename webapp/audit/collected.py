@@ -9,7 +9,7 @@ from django.forms import model_to_dict
 
 from crowd.models import Study
 from game import holds
-from game.models import Guess, HiddenGuess, Player, Round, Seat
+from game.models import IN_GAME, Guess, HiddenGuess, Player, Round, Seat
 from game.quality import is_assessed
 from game.rules.targets import RETIRE_AFTER_ROUNDS, Result, played, story_counts
 from modelserver.jobs.models import Job
@@ -77,7 +77,7 @@ def _broken_rows() -> Iterator[tuple[str, QuerySet]]:
     )
     yield (
         "Players at work without a deadline",
-        Player.objects.filter(phase__in=["waiting", "playing"], deadline=None),
+        Player.objects.filter(IN_GAME, deadline=None),
     )
     yield "Jobs that succeeded without a run", Job.objects.filter(status="succeeded", run="")
 
