@@ -178,6 +178,7 @@ def test_a_row_that_a_dead_process_still_holds_stops_no_pulse(room, stack):
     player, execute = room.player_id(stuck), stack.database.execute
     execute("UPDATE game_player SET address = 'web.dead/1' WHERE participant_id = %s", [player])
     with psycopg.connect(stack.database.info.dsn) as holder:
-        holder.execute("SELECT FROM game_player WHERE participant_id = %s FOR UPDATE", [player])
+        as_a_move_does = "SELECT FROM game_player WHERE participant_id = %s FOR NO KEY UPDATE"
+        holder.execute(as_a_move_does, [player])
         execute("INSERT INTO crowd_pulse VALUES ('web.dead', now() - interval '1 minute')")
         wait_until(lambda: not stack.ask("SELECT 1 FROM crowd_pulse WHERE name = 'web.dead'"))
