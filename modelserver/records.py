@@ -39,6 +39,14 @@ class Expression(BaseModel):
     target: Label
 
 
+class Mention(BaseModel):
+    """The characters `story[start:end]`, a pronoun or a noun phrase, refer to a name."""
+
+    start: int = Field(ge=0)
+    end: int = Field(ge=1)
+    name: Label
+
+
 class StoryRecord(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -58,3 +66,9 @@ class StoryRecord(BaseModel):
             if expression.target not in self.names:
                 raise ValueError(f"target {expression.target!r} is not one of names {self.names}")
         return self
+
+
+class LinkedRecord(StoryRecord):
+    """A story from a coreference corpus, which says whom some of its words mean."""
+
+    mentions: list[Mention]

@@ -10,6 +10,16 @@ MODELS = {
     "amore": "The entity library exactly as proposed, equations 1 to 9.",
 }
 DEFAULT_MODEL = "library"
+ENCODERS = {
+    "small": "A pretrained encoder of about 100 million weights.",
+    "large": "A larger one: more accurate, and several times as slow.",
+    "none": "An LSTM that learns its words from the training data alone.",
+}
+ABLATIONS = {
+    "slots": "A description is matched with the names' own places in the story.",
+    "routing": "Each word goes to the last name before it.",
+    "primer": "No pretraining on the model-written stories that come with Epithet.",
+}
 TASKS = {"ann": "Which named character of a story does a description pick out?"}
 MAX_SEED = 2**63 - 1
 

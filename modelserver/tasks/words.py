@@ -21,8 +21,13 @@ _ALSO_WORDS = re.compile(
 )
 
 
+def find_words(text: str) -> list[re.Match[str]]:
+    """Their places are those in `text`, if it is in Unicode's composed form (NFC)."""
+    return list(_WORD.finditer(unicodedata.normalize("NFC", text).translate(_PUNCTUATION)))
+
+
 def split_words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFC", text).translate(_PUNCTUATION))
+    return [word[0] for word in find_words(text)]
 
 
 @lru_cache(maxsize=2**16)
@@ -48,13 +53,13 @@ class NameFinder:
             if _ALSO_WORDS.fullmatch(word) and (word.title() in story or word.upper() in story)
         }
 
-    def scan(self, words: Sequence[str]) -> Iterator[tuple[str, str | None]]:
-        """Each folded word, with the name it starts, if any. A name's other words are dropped."""
+    def scan(self, words: Sequence[str]) -> Iterator[tuple[int, str | None]]:
+        """Each word's position, with the name it starts, if any; less a name's other words."""
         position = 0
         while position < len(words):
-            folded = fold(words[position])
-            name = self._name_at(words, position) if folded in self._by_first_word else None
-            yield folded, name
+            may_be_name = fold(words[position]) in self._by_first_word
+            name = self._name_at(words, position) if may_be_name else None
+            yield position, name
             position += len(self._spellings[name]) if name else 1
 
     def _name_at(self, words: Sequence[str], position: int) -> str | None:
