@@ -8,26 +8,9 @@ from torch import Tensor, nn
 
 from modelserver.network.base import IMPOSSIBLE, Network, Output, Sizes
 from modelserver.network.batch import Batch, Texts
+from modelserver.network.recurrence import Weights, extract, read_descriptions, read_stories
 from modelserver.records import MAX_NAMES
 from modelserver.tasks.passages import NOBODY
-
-
-def insert(E: Tensor, n: Tensor, a: Tensor) -> Tensor:
-    """Softly push n (B, D) on top, as far as a (B, 1) says. The bottom entity falls off."""
-    pushed = torch.cat([n[:, None], E[:, :-1]], dim=1)
-    return a[:, None] * pushed + (1 - a[:, None]) * E  # Eq. 1 and 2
-
-
-def update(E_hat: Tensor, n: Tensor) -> Tensor:
-    """Add n to the entities that are like it."""
-    p = torch.softmax(E_hat @ n[..., None], dim=1)  # Eq. 3
-    return torch.tanh(E_hat + p * n[:, None])  # Eq. 4
-
-
-def extract(E: Tensor, i: Tensor) -> Tensor:
-    """Sum the entities, weighted by their likeness to i (B, D)."""
-    q = torch.softmax(E @ i[..., None], dim=1)  # Eq. 5, and 7
-    return (q * E).sum(dim=1)  # Eq. 6, and 8
 
 
 class Amore(Network):
@@ -49,30 +32,25 @@ class Amore(Network):
         E = self.read_story(self._compose(batch.stories, W_names), batch.stories.mask)
         E, W_names = E[batch.story_of], W_names[batch.story_of]
         descriptions = batch.descriptions
-        i_d = self.read_description(self._compose(descriptions, W_names), descriptions.mask, E)
+        language = self._compose(descriptions, W_names)
+        i_d = read_descriptions(language, descriptions.mask, E, self.from_background.weight)
         r = extract(E, i_d)  # Eq. 7 and 8
         g = (W_names @ self.R(r)[..., None]).squeeze(-1)  # Eq. 9, before its softmax
         return Output(g.masked_fill(~batch.candidates[batch.story_of], IMPOSSIBLE))
 
     def read_story(self, language: Tensor, mask: Tensor) -> Tensor:
         """The library after the last word of each story. `language` is (B, T, D)."""
-        B, _, D = language.shape
-        E, b = language.new_zeros(B, self.slots, D), language.new_zeros(B, D)
-        for x, present in zip(language.unbind(1), mask.unbind(1), strict=True):
-            i = torch.tanh(x + self.from_background(b))
-            n = torch.tanh(self.new_information(i))
-            a = torch.sigmoid(self.controller(i))
-            E = torch.where(present[:, None, None], update(insert(E, n, a), n), E)
-            b = extract(E, i)
-        return E
+        initial = language.new_zeros(self.slots, language.shape[-1])
+        return read_stories(language, mask, torch.ones_like(mask), self._weights(), initial)
 
-    def read_description(self, language: Tensor, mask: Tensor, E: Tensor) -> Tensor:
-        """The integration layer after the last word. A description leaves the library as it is."""
-        i = b = torch.zeros_like(language[:, 0])
-        for x, present in zip(language.unbind(1), mask.unbind(1), strict=True):
-            i = torch.where(present[:, None], torch.tanh(x + self.from_background(b)), i)
-            b = extract(E, i)
-        return i
+    def _weights(self) -> Weights:
+        return Weights(
+            background=self.from_background.weight,
+            new=self.new_information.weight,
+            new_bias=self.new_information.bias,
+            gate=self.controller.weight,
+            gate_bias=self.controller.bias,
+        )
 
     def _placeholders(self, candidates: Tensor) -> Tensor:
         """Shuffled in training, so that no placeholder stands for a place in the story."""
