@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from modelserver.errors import BadInput
+from modelserver.records import LinkedRecord
 from modelserver.tasks.files import find_files, read_file
 from modelserver.tasks.passages import to_passage
 
@@ -21,6 +22,7 @@ def summarise(path: Path) -> dict[str, Any]:
     return {
         "documents": len(records),
         "examples": sum(len(record.expressions) for record in records),
+        "mentions": sum(len(one.mentions) for one in records if isinstance(one, LinkedRecord)),
         "entities": names,
         "unmentioned": names - mentioned,
         "splits": dict(Counter(record.split or "none" for record in records)),

@@ -1,0 +1,1 @@
+"""Turns public corpora into stories like a release's."""
