@@ -2,6 +2,7 @@ from django.contrib import admin
 
 from webapp.console import (  # noqa: F401  (they register)
     collected,
+    jobs,
     log,
     participants,
     research,

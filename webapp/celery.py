@@ -32,7 +32,7 @@ app.conf.beat_schedule = {
     name: {"task": task, "args": args, "schedule": seconds, "options": {"expires": 5 * seconds}}
     for name, task, args, seconds in [
         ("game.sweep", "game.sweep", [], 1),
-        ("jobs.settle", "jobs.settle", [], 30),
+        ("jobs.settle", "jobs.settle", [], 10),
         *((duty, "duty", [duty], seconds) for duty, seconds in SCHEDULE.items()),
     ]
 }

@@ -15,9 +15,9 @@ from crowd.errors import OUTAGE
 from game import practice, relay
 from game.pulse import BEAT_SECONDS, heart
 from game.rules.clues import check_clue
-from game.threads import in_thread
 from game.upkeep import catch_up
 from modelserver.jobs import runner
+from modelserver.jobs.attempt import shutting_down
 from modelserver.jobs.services import settle_silent_jobs
 from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty, run_sweep
 
@@ -37,12 +37,12 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     for duty, seconds in duties.items():
         chores.append(_repeat(partial(asyncio.to_thread, run_duty, duty), seconds=seconds))
     if "jobs" in settings.SERVER_CHORES:
-        chores.append(_repeat(partial(in_thread, settle_silent_jobs), seconds=30))
-        chores.append(_repeat(partial(asyncio.to_thread, _run_next_job), seconds=1))
+        chores.append(_repeat(partial(_in_own_thread, settle_silent_jobs), seconds=10))
+        chores.append(_repeat(partial(_in_own_thread, runner.run_next_job), seconds=1))
     tasks = [asyncio.create_task(chore) for chore in chores]
     await send({"type": "lifespan.startup.complete"})
     await receive()
-    runner.shutting_down.set()
+    shutting_down.value = True
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
@@ -69,8 +69,13 @@ async def _repeat(chore: Callable[[], Awaitable[None]], *, seconds: float) -> No
         await asyncio.sleep(seconds)
 
 
-def _run_next_job() -> None:
-    try:
-        runner.run_next_job()
-    finally:
-        close_old_connections()
+async def _in_own_thread(work: Callable[[], None]) -> None:
+    """Not in the game's, since jobs wait for their storage."""
+
+    def then_close() -> None:
+        try:
+            work()
+        finally:
+            close_old_connections()
+
+    await asyncio.to_thread(then_close)

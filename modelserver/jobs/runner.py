@@ -1,36 +1,24 @@
-"""Runs a job in a child process, which keeps torch, CUDA and crashes out of the caller."""
+"""The steps of a job: train, score, report. An attempt skips those that an earlier one stored."""
 
-import json
 import logging
-import re
-import shutil
-import subprocess
-import sys
-from contextlib import suppress
+import socket
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Event
-from typing import Any
 
-from django.core.files import File
-from django.utils import timezone
+from django.conf import settings
+from django.db.models.functions import Now
 
 from crowd.errors import Refused
+from modelserver.jobs import files
+from modelserver.jobs.attempt import Attempt, Setback, Stopped, attempt_at, claim
+from modelserver.jobs.checkpoints import Checkpoints
+from modelserver.jobs.commands import run_command
 from modelserver.jobs.models import Job
-from modelserver.jobs.services import finish
+from modelserver.jobs.services import put_back
 from releases.services import copy_release
 
 logger = logging.getLogger(__name__)
 
-POLL_SECONDS = 1
-LOG_CHARACTERS = 100_000
-PERCENT = re.compile(r"^\[ *(\d+)%\]", re.MULTILINE)
-
-shutting_down = Event()
-
-
-class Stopped(Exception):
-    """The job is no longer ours to run."""
+RUN, RELEASE = "run", "release"  # folders of the attempt
 
 
 def run_next_job() -> None:
@@ -39,63 +27,90 @@ def run_next_job() -> None:
 
 
 def run_job(job_id: int) -> None:
-    row = Job.objects.filter(pk=job_id)
-    queued = row.filter(status=Job.Status.QUEUED)
-    if not queued.update(status=Job.Status.RUNNING, heard_at=timezone.now()):
-        return  # delivered twice, or cancelled
+    if not (job := claim(job_id)):
+        return
+    with attempt_at(job) as attempt:
+        try:
+            attempt.save(**_outcome(attempt))
+        except Stopped:  # the row is still ours only if we are shutting down
+            put_back(job_id, attempt.row)
+    if ended := Job.objects.filter(pk=job_id).exclude(status__in=Job.UNFINISHED).first():
+        files.remove_leftovers(ended)
+
+
+def _outcome(attempt: Attempt) -> dict[str, object]:
     try:
-        with TemporaryDirectory() as scratch:
-            outcome = _train_and_score(row.get(), Path(scratch))
-        finish(row, Job.Status.SUCCEEDED, progress=1, **outcome)
+        _take_steps(attempt)
     except Stopped:
-        finish(row, Job.Status.FAILED, error="The server was stopped. Start a new job.")
+        raise
+    except Setback as error:
+        # The job now falls silent and so is queued again, which gives the trouble time to pass.
+        attempt.log.add(str(error))
+        return {"error": str(error)}
     except Exception as error:
         if not isinstance(error, Refused):
-            logger.exception("Job %s failed", job_id)
-        finish(row, Job.Status.FAILED, error=str(error))
+            logger.exception("Job %s failed", attempt.job.pk)
+        return {"finished_at": Now(), **attempt.job.ending(str(error))}
+    return {"finished_at": Now(), "status": Job.Status.SUCCEEDED, "progress": 1}
 
 
-def _train_and_score(job: Job, scratch: Path) -> dict[str, Any]:
-    copy_release(release=job.release, folder=scratch / "release")
-    options = ["--model", job.model, "--seed", str(job.seed)]
-    options += ["--epochs", str(job.epochs)] if job.epochs else []
-    train = ["train", "--task", "ann", "--data", "release", "--out", "run", *options]
-    results = {"train": _run_command(job, scratch, train)}
-    if job.release.contents["splits"].get("test", {}).get("expressions"):
-        results["test"] = _run_command(job, scratch, ["evaluate", "run", "--data", "release"])
-    archive = Path(shutil.make_archive(str(scratch / "run"), "zip", scratch / "run"))
-    with archive.open("rb") as file:
-        job.run.save(f"job-{job.pk}.zip", File(file), save=False)
-    accuracy = results.get("test", {}).get("accuracy")
-    return {"results": results, "accuracy": accuracy, "run": job.run.name}
+def _take_steps(attempt: Attempt) -> None:
+    job, run = attempt.job, attempt.folder / RUN
+    trained_at = 0.2 if job.thorough else 0.9
+    attempt.log.add(f"Attempt {job.attempt}, on {socket.gethostname()}.")
+    attempt.transfer(copy_release, release=job.release, folder=attempt.folder / RELEASE)
+    if job.run:
+        attempt.transfer(files.unpack_run, job, run)
+    else:
+        _train(attempt, run, span=(0, trained_at))
+    if "test" not in job.results:
+        _score(attempt, span=(trained_at, trained_at))
+    _report(attempt, run, span=(trained_at, 0.99))
 
 
-def _run_command(job: Job, scratch: Path, arguments: list[str]) -> dict[str, Any]:
-    command = [sys.executable, "-m", "modelserver", *arguments, "--json"]
-    log = scratch / "log"
-    with (
-        log.open("ab") as stderr,
-        subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE, stderr=stderr) as child,
-    ):
-        try:
-            while child.returncode is None:
-                with suppress(subprocess.TimeoutExpired):
-                    output = child.communicate(timeout=POLL_SECONDS)[0]
-                text = log.read_text(errors="replace")
-                _report(job, text)
-        finally:
-            child.kill()
-    if child.returncode:
-        last_line = text.strip().rpartition("\n")[2]
-        raise Refused(f"`{arguments[0]}` ended with status {child.returncode}. {last_line}")
-    return json.loads(output)
-
-
-def _report(job: Job, log: str) -> None:
-    progress = max(map(int, PERCENT.findall(log)), default=0) / 100
-    running = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING)
-    still_ours = running.update(
-        log=log[-LOG_CHARACTERS:], progress=progress, heard_at=timezone.now()
+def _train(attempt: Attempt, run: Path, span: tuple[float, float]) -> None:
+    job = attempt.job
+    # Fixed by the first attempt, since the next worker may have another default.
+    attempt.save(encoder=job.encoder or settings.JOB_ENCODER)
+    arguments = ["train", "--task", "ann", "--data", RELEASE, "--out", RUN]
+    for name, value in job.training_settings().items():
+        arguments += [f"--{name}={one}" for one in (value if name == "without" else [value])]
+    for release in job.pretrain.select_related("study").order_by("pk"):
+        folder = f"pretrain-{release.pk}"
+        attempt.transfer(copy_release, release=release, folder=attempt.folder / folder)
+        arguments += ["--pretrain", folder]
+    checkpoints = Checkpoints(attempt, run)
+    checkpoints.restore()
+    result = run_command(
+        attempt,
+        arguments,
+        span=span,
+        processes=settings.JOB_GPUS,
+        meanwhile=checkpoints.store_if_new,
     )
-    if shutting_down.is_set() or not still_ours:
-        raise Stopped
+    attempt.save(
+        **attempt.transfer(files.store_run, job, run),
+        card=(run / "README.md").read_text(encoding="utf-8"),
+        code_version=result["code_version"],
+        results={"train": result},
+        setbacks=0,
+    )
+
+
+def _score(attempt: Attempt, span: tuple[float, float]) -> None:
+    job, result = attempt.job, None
+    if job.release.contents["splits"].get("test", {}).get("expressions"):
+        result = run_command(attempt, ["evaluate", RUN, "--data", RELEASE], span=span)
+    attempt.save(results=job.results | {"test": result}, accuracy=result and result["accuracy"])
+
+
+def _report(attempt: Attempt, run: Path, span: tuple[float, float]) -> None:
+    job, arguments = attempt.job, ["report", RUN, "--data", RELEASE]
+    if settings.JOB_LITBANK:
+        arguments += ["--coreference", str(Path(settings.JOB_LITBANK).resolve())]
+    arguments += ["--thorough"] if job.thorough else []
+    run_command(attempt, arguments, span=span)
+    attempt.save(
+        report_data=attempt.transfer(files.store_path, job, "reports", run / "report.json"),
+        report_page=attempt.transfer(files.store_path, job, "reports", run / "report.html"),
+    )

@@ -73,7 +73,7 @@ def test_bots_who_drop_out_then_a_release_on_s3_and_a_job_through_celery(deploye
     job = api.get(f"{url}/jobs/{job['id']}/").json()
     assert (job["status"], job["results"]["test"]["split"]) == ("succeeded", "test")
     folders = sorted(file.key.split("/")[0] for file in deployed.bucket.objects.all())
-    assert folders == ["releases", "runs"]
+    assert folders == ["releases", "reports", "reports", "runs"]
     assert not (deployed.folder / "data-folder/files").exists()
     assert deployed.json("audit") == {"problems": []}
 

@@ -10,7 +10,13 @@ from modelserver.jobs import api as jobs
 from releases import api as releases
 from webapp.stafflog import log_action
 
-MESSAGES = {"download": "Downloaded.", "create": "Started.", "cancel": "Asked to cancel."}
+MESSAGES = {
+    "download": "Downloaded.",
+    "report": "Downloaded the report.",
+    "create": "Started.",
+    "batch": "Started.",
+    "cancel": "Asked to cancel.",
+}
 
 
 class Logged(GenericViewSet):
@@ -18,8 +24,12 @@ class Logged(GenericViewSet):
         self, request: Request, response: Response, *args: Any, **kwargs: Any
     ) -> Response:
         if self.action in MESSAGES and response.status_code < 300:
-            subject = self.get_queryset().get(pk=kwargs.get("pk") or response.data["id"])
-            log_action(request, subject, MESSAGES[self.action])
+            if "pk" in kwargs:
+                ids = [kwargs["pk"]]
+            else:
+                ids = [made["id"] for made in response.data.get("jobs", [response.data])]
+            for subject in self.get_queryset().filter(pk__in=ids):
+                log_action(request, subject, MESSAGES[self.action])
         return super().finalize_response(request, response, *args, **kwargs)
 
 

@@ -7,6 +7,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 HEADER = "Content-Security-Policy"
+# For a run's report, which the console shows in a frame. It can run nothing and load nothing.
+REPORT = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -26,7 +30,7 @@ def strict_policy() -> str:
 def content_security_policy(get_response: View) -> View:
     strict = strict_policy()
     # Unfold's Alpine.js compiles its attributes, and Unfold and the charts have inline styles.
-    console = _policy(script="'unsafe-eval'", style="'unsafe-inline'")
+    console = _policy(script="'unsafe-eval'", style="'unsafe-inline'") + "; frame-src 'self'"
 
     def middleware(request: HttpRequest) -> HttpResponse:
         policy = console if request.path.startswith("/console/") else strict
@@ -34,7 +38,7 @@ def content_security_policy(get_response: View) -> View:
             nonce = request.META["CSP_NONCE"] = secrets.token_urlsafe()
             policy = _policy(script=f"'nonce-{nonce}'", image="data:")
         response = get_response(request)
-        response[HEADER] = policy
+        response.setdefault(HEADER, policy)
         return response
 
     return middleware

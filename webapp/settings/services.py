@@ -1,4 +1,4 @@
-"""Redis, Celery, metrics, file storage and Prolific."""
+"""Redis, Celery, training jobs, metrics, file storage and Prolific."""
 
 from typing import Any
 
@@ -23,6 +23,11 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_WORKER_CONSUMER = "webapp.operations.workers:Consumer"
 
+JOB_ENCODER = env("EPITHET_ENCODER", default="") or "small"
+JOB_GPUS = env.int("EPITHET_GPUS", default=1)
+JOB_LITBANK = env("EPITHET_LITBANK", default="")
+JOB_SILENCE_SECONDS = env.float("EPITHET_JOB_SILENCE_SECONDS", default=30)
+
 METRICS_TOKEN = env("EPITHET_METRICS_TOKEN", default="")
 share_metrics(DATA_DIR)
 
@@ -41,6 +46,7 @@ if env("S3_BUCKET", default=""):
             "bucket_name": env("S3_BUCKET"),
             "endpoint_url": _endpoint,
             "file_overwrite": False,
+            "max_memory_size": 2**23,  # by default a file that is read is held in memory, whole
             "client_config": Config(
                 signature_version="s3v4",
                 s3={"addressing_style": "path" if _endpoint else "auto"},

@@ -18,6 +18,11 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
+def points(share: float | None) -> str:
+    return NOTHING if share is None else f"{100 * share:.1f}"
+
+
+@register.filter
 def amount(minor_units: float | None, currency: str) -> str:
     return NOTHING if minor_units is None else money(round(minor_units), currency)
 
