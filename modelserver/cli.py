@@ -82,6 +82,15 @@ def inspect(
     show(summarise(path), as_json=as_json)
 
 
+@app.command()
+def benchmark(device: DeviceOption = Device.AUTO, as_json: JsonFlag = False) -> None:
+    """Check that the paths of the entity library's recurrence agree, and time them."""
+    _require_model_packages()
+    from modelserver.benchmark.run import run_benchmark
+
+    show(run_benchmark(device), as_json=as_json)
+
+
 def _require_model_packages() -> None:
     try:
         for package in ("numpy", "safetensors", "torch"):

@@ -52,18 +52,18 @@ def read_stories(
     insertable: Tensor,
     weights: Weights,
     initial: Tensor,
-    read_word: Callable[..., tuple[Tensor, ...]] = read_word,
+    step: Callable[..., tuple[Tensor, ...]] = read_word,
 ) -> Tensor:
-    """The benchmark passes a compiled `read_word`."""
+    """The benchmark passes a compiled `step`."""
     B, _, D = language.shape
     E, b = initial.repeat(B, 1, 1), language.new_zeros(B, D)
     for word in zip(language.unbind(1), mask.unbind(1), insertable.unbind(1), strict=True):
-        E, b, _, _ = read_word(E, b, *word, weights)
+        E, b = step(E, b, *word, weights)[:2]
     return E
 
 
 def read_descriptions(language: Tensor, mask: Tensor, E: Tensor, background: Tensor) -> Tensor:
-    i = b = torch.zeros_like(language[:, 0])
+    i = b = torch.zeros_like(E[:, 0])
     for x, present in zip(language.unbind(1), mask[..., None].unbind(1), strict=True):
         i = torch.where(present, torch.tanh(x + linear(b, background)), i)
         b = torch.where(present, extract(E, i), b)
