@@ -9,7 +9,6 @@ from modelserver.errors import BadInput
 from modelserver.jsonl import read_jsonl
 from modelserver.records import SPLIT_SPELLINGS, Split, StoryRecord
 from modelserver.tasks.corpora import gap, litbank, mctest
-from modelserver.tasks.corpora.lines import numbered_lines
 from modelserver.tasks.overlap import book_of
 
 # Most guarded first: where a file's name and one of its lines disagree, the earlier one holds.
@@ -54,19 +53,18 @@ def read_file(file: Path) -> list[StoryRecord]:
 def with_companions(file: Path) -> list[Path]:
     """The file, and any that its reader opens beside it."""
     key = mctest.answer_key(file)
-    return [file, key] if file.suffix == ".tsv" and key.is_file() else [file]
+    return [file, key] if file.suffix.lower() == ".tsv" and key.is_file() else [file]
 
 
 def _parse(file: Path) -> Sequence[StoryRecord]:
-    if file.suffix.endswith("conll"):
+    if file.suffix.lower().endswith("conll"):
         return litbank.read_litbank(file)
-    if file.suffix == ".tsv":
-        is_gap = numbered_lines(file)[0][1] == gap.HEADER
-        return gap.read_gap(file) if is_gap else mctest.read_mctest(file)
+    if file.suffix.lower() == ".tsv":
+        return gap.read_gap(file) if gap.is_gap(file) else mctest.read_mctest(file)
     return [record for _, record in read_jsonl(file, StoryRecord)]
 
 
 def _files(folder: Path, ending: str) -> list[Path]:
-    # OntoNotes' files end in ".v4_gold_conll".
-    pattern = "[!.]*.*conll" if ending == "conll" else f"[!.]*.{ending}"
-    return [file for file in sorted(folder.glob(pattern)) if file.is_file()]
+    # Not the whole suffix, since OntoNotes' files end in ".v4_gold_conll".
+    files = sorted(folder.glob("[!.]*"))
+    return [file for file in files if file.suffix.lower().endswith(ending) and file.is_file()]

@@ -3,18 +3,21 @@
 from pathlib import Path
 
 from modelserver.records import MAX_LABEL_CHARACTERS, LinkedRecord, Mention
-from modelserver.tasks.corpora.lines import blaming, composed, numbered_lines
+from modelserver.tasks.corpora.lines import blaming, composed, numbered_rows
 
 HEADER = "ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\tURL"
 _COLUMNS = HEADER.split("\t")
 
 
+def is_gap(file: Path) -> bool:
+    return any(cells == _COLUMNS for _, cells in numbered_rows(file)[:1])
+
+
 def read_gap(file: Path) -> list[LinkedRecord]:
     records = []
-    for number, line in numbered_lines(file)[1:]:
-        if line.strip():
-            with blaming(file, number):
-                records.append(_record(line.split("\t")))
+    for number, cells in numbered_rows(file)[1:]:
+        with blaming(file, number):
+            records.append(_record(cells))
     return [record for record in records if record]
 
 

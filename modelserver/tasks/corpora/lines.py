@@ -1,5 +1,6 @@
 """Reads a corpus's file line by line, so that an error can say where it is."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,17 @@ def numbered_lines(file: Path) -> list[tuple[int, str]]:
         return list(enumerate(file.read_text("utf-8-sig").split("\n"), start=1))
     except UnicodeDecodeError:
         raise BadInput(f"{file} is not Unicode text; save it as UTF-8.") from None
+
+
+def numbered_rows(file: Path) -> list[tuple[int, list[str]]]:
+    """The cells of each tab-separated line that is not blank."""
+    lines = [(number, line.rstrip()) for number, line in numbered_lines(file) if line.strip()]
+    return [(number, list(map(_unquoted, line.split("\t")))) for number, line in lines]
+
+
+def _unquoted(cell: str) -> str:
+    # Not the csv module: the originals quote no cell, yet a story may open with a quotation mark.
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
 
 
 def composed(text: str) -> str:

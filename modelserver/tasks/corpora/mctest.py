@@ -8,7 +8,7 @@ from pathlib import Path
 
 from modelserver.errors import BadInput
 from modelserver.records import Expression, StoryRecord
-from modelserver.tasks.corpora.lines import blaming, composed, numbered_lines
+from modelserver.tasks.corpora.lines import blaming, composed, numbered_rows
 from modelserver.tasks.corpora.rewording import from_question, from_sentence
 
 MIN_NAMES, MAX_NAMES = 2, 6
@@ -30,13 +30,13 @@ def answer_key(file: Path) -> Path:
 
 
 def read_mctest(file: Path) -> list[StoryRecord]:
-    rows = [(number, line.split("\t")) for number, line in numbered_lines(file) if line.strip()]
+    rows = numbered_rows(file)
     for number, cells in rows:
         if len(cells) != 3 + QUESTIONS * (1 + len(CHOICES)):
             raise BadInput(f"{file}, line {number}: neither MCTest's 23 columns nor GAP's header.")
     if not answer_key(file).is_file():
         raise BadInput(f"{file} needs its answers beside it, in {answer_key(file).name}.")
-    keys = [line.split() for _, line in numbered_lines(answer_key(file)) if line.strip()]
+    keys = [key for _, key in numbered_rows(answer_key(file))]
     if len(keys) != len(rows) or any(
         len(key) != QUESTIONS or not set(key) <= set(CHOICES) for key in keys
     ):

@@ -23,7 +23,7 @@ OTHER_PRONOUN = re.compile(
 )
 _NEVER_A_NAME = re.compile(
     r"(grand)?(father|mother|papa|mamm?a|pa|ma)|dear(est)?|darling|one|ye|whom?|esq\.?|i\.|miss\."
-    r"|ma['’]am|(lady|lord)ship|majesty",
+    r"|ma['’]am|(lady|lord)ship|majesty|poor|old|little",
     re.IGNORECASE,
 )
 
