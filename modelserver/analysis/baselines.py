@@ -24,7 +24,7 @@ def most_mentioned(story: Text, description: Text) -> int:
 
 def nearest_name(story: Text, description: Text) -> int:
     """The name nearest to the stretch of the story that best matches the description."""
-    shared = _shared_words(story, description)
+    shared = shared_words(story, description)
     if not any(shared):
         return most_mentioned(story, description)
     width = min(len(description.words), len(shared))
@@ -45,7 +45,7 @@ def nearest_name(story: Text, description: Text) -> int:
 
 def word_overlap(story: Text, description: Text) -> int:
     """The name whose sentences share the most content words with the description."""
-    shared = _shared_words(story, description)
+    shared = shared_words(story, description)
     sentences = list(accumulate(word in ".!?" for word in story.words))
     words_in: dict[int, set[str]] = {}
     for sentence, word, hit in zip(sentences, story.words, shared, strict=True):
@@ -76,7 +76,7 @@ def score_baselines(passages: Sequence[Passage]) -> dict[str, float]:
     }
 
 
-def _shared_words(story: Text, description: Text) -> list[bool]:
+def shared_words(story: Text, description: Text) -> list[bool]:
     content = {
         word for word in description.words if word.isalnum() and not _FUNCTION_WORD.fullmatch(word)
     }
