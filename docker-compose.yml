@@ -50,6 +50,13 @@ services:
 
   model-worker: *model-worker
 
+  # Threads, so that its guessing and the demo's requests share one loaded model.
+  infer-worker:
+    <<: *model-worker
+    command: >-
+      celery --app webapp worker --queues infer --pool threads --concurrency 2
+      --prefetch-multiplier 16 --hostname infer@%h
+
   gpu-worker:
     <<: *model-worker
     profiles: [gpu]
@@ -74,7 +81,8 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
-    command: [redis-server, --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
+    # It holds nothing that is needed, and no visitor's text may reach a disk.
+    command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
     healthcheck:

@@ -136,6 +136,7 @@ class Round(models.Model):
         SAMPLE = "sample"  # drawn at random; only these measure human accuracy
         SPOT = "spot"  # a live pair's routine check
         SUSPECT = "suspect"
+        HARD = "hard"  # a model missed a clue of its set, which may earn a bonus
 
     class Doubt(models.TextChoices):
         UNCHECKED = "unchecked"  # its pair has yet to pass a spot check
@@ -233,6 +234,41 @@ class HiddenGuess(models.Model):
     class Meta:
         verbose_name_plural = "hidden guesses"
         constraints = [models.UniqueConstraint(fields=["round", "guesser"], name="one_hidden_each")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Judge(models.Model):
+    """A model that guesses the clues of some studies. Withdrawn, it has no studies."""
+
+    name = models.CharField(max_length=60, unique=True)
+    trained_on = models.CharField(max_length=200)  # a release's name
+    published_at = models.DateTimeField()
+    studies = models.ManyToManyField(Study, related_name="judges", blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ModelGuess(models.Model):
+    """It verifies nothing, is no evidence about any player, and is never shown to one."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="model_guesses", db_index=False)
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="guesses", db_index=False)
+    name = models.CharField(max_length=200, blank=True)  # empty if the story names nobody
+    correct = models.BooleanField()
+    saw_story = models.BooleanField("trained on the story")
+    first = models.BooleanField()  # no model had guessed the round before
+
+    class Meta:
+        verbose_name_plural = "model guesses"
+        constraints = [
+            models.UniqueConstraint(fields=["round", "judge"], name="one_guess_a_model"),
+            models.UniqueConstraint(
+                fields=["round"], condition=Q(first=True), name="one_first_model_guess"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -50,12 +50,14 @@ def guess_accuracy(study: Study) -> dict[str, dict[str, int]]:
     )
     sampled = guesses.filter(round__recheck=Round.Recheck.SAMPLE, mode=Guess.Mode.RECHECK)
     by_mode["sample"] = sampled.filter(~Exists(earlier)).aggregate(**counts)
-    # A second hidden guess follows only a hit, and checks are easier than other clues.
+    # A second hidden guess follows only a hit. Checks are easier than other clues, and the sets
+    # that a model had rechecked are harder.
     earlier_hidden = HiddenGuess.objects.filter(round=OuterRef("round"), pk__lt=OuterRef("pk"))
-    as_check = Guess.objects.filter(
-        round=OuterRef("round"), guesser=OuterRef("guesser"), mode=Guess.Mode.CHECK
+    for_model = Q(mode=Guess.Mode.RECHECK, round__recheck=Round.Recheck.HARD)
+    picked = Guess.objects.filter(
+        Q(mode=Guess.Mode.CHECK) | for_model, round=OuterRef("round"), guesser=OuterRef("guesser")
     )
-    first_hidden = _hidden_guesses(study).filter(~Exists(earlier_hidden), ~Exists(as_check))
+    first_hidden = _hidden_guesses(study).filter(~Exists(earlier_hidden), ~Exists(picked))
     by_mode["hidden"] = first_hidden.aggregate(**counts)
     return {mode: row for mode, row in sorted(by_mode.items()) if row["guesses"]}
 

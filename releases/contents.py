@@ -18,6 +18,7 @@ from game.models import RELEASED, UNDERSTOOD, VERIFIED, Assessment, Round
 from game.quality import assess
 from game.selectors import guess_accuracy, solved_without_story
 from releases.collection import describe_collection
+from releases.hardness import HardCounts, attempts_at, marks
 from stories.models import SimilarityKey, Story
 from stories.selectors import story_row
 from stories.similarity import SUSPICIOUS_KEYS, Shingles, nearly_same, shingles_of
@@ -36,6 +37,7 @@ def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dic
     (folder / "data").mkdir()
     repeats = _repeats_across_splits(study)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    hard = HardCounts()
     with ExitStack() as stack:
         files = {}
         for line in _lines(study, contributors, leave_out=repeats):
@@ -45,11 +47,14 @@ def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dic
             files[split].write(_json_line(line))
             counts[split]["stories"] += 1
             counts[split]["expressions"] += len(line["expressions"])
+            for expression in line["expressions"]:
+                hard.add(expression)
+                counts[split]["hard"] += bool(expression["hard"])
     splits = {
         split: {
             "path": f"data/{split}.jsonl",
             "sha256": sha256_of(folder / f"data/{split}.jsonl"),
-            **counts[split],
+            **{key: counts[split][key] for key in ("stories", "expressions", "hard")},
         }
         for split in Story.Split.values
         if split in counts
@@ -69,6 +74,7 @@ def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dic
         "imported_stories": study.stories.filter(writer=None).count(),
         "max_story_words": sorted(limits.values_list("max_story_words", flat=True).distinct()),
         "accuracy": guess_accuracy(study),
+        "hard": hard.summary(),
         "collection": describe_collection(study, contributors),
     }
 
@@ -107,11 +113,13 @@ def _lines(
         expressions = defaultdict(list)
         # A removed person's clue stays out even if a move had it locked when it was to be held.
         rounds = rounds.exclude(describer__participant__standing__in=REMOVED)
-        fields = "pk", "story", "clue", "target", "describer"
-        describers = defaultdict(set)
-        for pk, story_id, clue, target, describer in rounds.values_list(*fields):
+        fields = "pk", "story", "clue", "target", "describer", "right", "wrong", "is_verified"
+        rows = rounds.annotate(is_verified=VERIFIED).values_list(*fields)
+        describers, attempts = defaultdict(set), attempts_at(rounds)
+        for pk, story_id, clue, target, describer, right, wrong, verified in rows:
             describers[story_id].add(describer)
             expression = {"text": clue, "target": target, "solved_without_story": solved.get(pk)}
+            expression |= marks(attempts.get(pk), right=right, wrong=wrong, verified=verified)
             expressions[story_id].append(expression)
         for story_id, public_id, text, names, group, split, writer in batch:
             if story_id not in leave_out:

@@ -1,4 +1,4 @@
-"""What a web process does besides serving. With Redis, Celery takes the sweep and the jobs."""
+"""What a web process does besides serving. With Redis, Celery takes the sweep, jobs and model."""
 
 import asyncio
 import gc
@@ -20,6 +20,7 @@ from modelserver.jobs import runner
 from modelserver.jobs.attempt import shutting_down
 from modelserver.jobs.services import settle_silent_jobs
 from webapp.periodic import SCHEDULE, SERVER_SCHEDULE, run_duty, run_sweep
+from webapp.published.loop import start_guessing, stop_guessing
 
 YOUNG_OBJECTS = 20_000  # Python's 700 would have it collect within nearly every request
 
@@ -39,10 +40,13 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     if "jobs" in settings.SERVER_CHORES:
         chores.append(_repeat(partial(_in_own_thread, settle_silent_jobs), seconds=10))
         chores.append(_repeat(partial(_in_own_thread, runner.run_next_job), seconds=1))
+    if "infer" in settings.SERVER_CHORES:
+        start_guessing()
     tasks = [asyncio.create_task(chore) for chore in chores]
     await send({"type": "lifespan.startup.complete"})
     await receive()
     shutting_down.value = True
+    stop_guessing()
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)

@@ -22,6 +22,8 @@ SCHEDULE: dict[str, float] = {
 }
 # Those that only a web process can do, with or without Celery.
 SERVER_SCHEDULE: dict[str, float] = {"webapp.work.settling.tend_rehearsals": 1}
+# Runs where the published model is kept loaded; see webapp/published/loop.py.
+GUESSING = "modelserver.jobs.published.guessing.guess_expressions"
 
 
 def run_duty(name: str) -> None:
@@ -41,7 +43,7 @@ def run_duty(name: str) -> None:
         except Exception:
             logger.exception("A duty failed, and will be tried again", extra={"duty": duty})
             failed = True
-        if name in SCHEDULE:
+        if name not in SERVER_SCHEDULE:
             pulses.beat(duty, failed=failed)
     finally:
         close_old_connections()

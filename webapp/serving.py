@@ -13,6 +13,7 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from crowd.threads import SHORT_TRANSACTIONS, Pool
 
 STAFF_PATHS = ("/console/", "/api/")
+SCORING_PATHS = ("/api/score/", "/demo/")
 CHUNK_BYTES = 2**16
 MOST_BYTES_IN_MEMORY = 2**20
 
@@ -25,6 +26,7 @@ class Pages(ASGIHandler):
         self.for_workers = Pool("page", settings.WORKER_PAGE_THREADS, **SHORT_TRANSACTIONS)
         self.for_prolific = Pool("entry", settings.PROLIFIC_ENTRY_THREADS, **SHORT_TRANSACTIONS)
         self.for_staff = Pool("staff", settings.STAFF_PAGE_THREADS)
+        self.for_scoring = Pool("score", settings.SCORING_THREADS)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         with suppress(RequestAborted), await self.read_body(receive) as sent:
@@ -33,7 +35,9 @@ class Pages(ASGIHandler):
                 await send_response(response, send, file)
 
     def pool_for(self, scope: Any) -> Pool:
-        """Reports can be slow, and so can Prolific when it is asked about an entry link."""
+        """Reports and the model can be slow, and so can Prolific when asked about an entry link."""
+        if scope["path"].startswith(SCORING_PATHS):
+            return self.for_scoring
         if scope["path"].startswith(STAFF_PATHS):
             return self.for_staff
         is_entry = b"prolific_pid" in scope["query_string"].lower()

@@ -17,6 +17,7 @@ from webapp.api.stories import RoundViewSet, StoryViewSet
 from webapp.api.studies import ProtocolViewSet, StudyViewSet
 from webapp.console import pages
 from webapp.operations import views as status
+from webapp.published.api import PublishedModelViewSet
 from webapp.review.api import CaseViewSet, DecisionViewSet
 from webapp.workers import account, entry, progress
 
@@ -32,6 +33,7 @@ api.register("assignments", AssignmentViewSet)
 api.register("enquiries", EnquiryViewSet)
 api.register("releases", ReleaseViewSet)
 api.register("jobs", JobViewSet)
+api.register("models", PublishedModelViewSet)
 api.register("stories", StoryViewSet)
 api.register("rounds", RoundViewSet)
 api.register("cases", CaseViewSet)
@@ -58,6 +60,7 @@ urlpatterns = [
     path("s/<slug:key>/", include(worker_pages)),
     path("setup/<str:token>/", pages.first_account, name="setup"),
     path("", include("webapp.dashboard.urls")),
+    path("", include("webapp.published.urls")),
     path("console/token/", admin.site.admin_view(pages.api_token), name="api-token"),
     path("console/status/", admin.site.admin_view(status.page), name="status"),
     path("console/status/parts/", admin.site.admin_view(status.parts), name="status-parts"),

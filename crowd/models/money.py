@@ -39,6 +39,7 @@ class Entry(models.Model):
         GUARANTEE = "guarantee", "The rest of the base pay"
         WAITING = "waiting", "Waiting"
         BONUS = "bonus", "Bonuses for verified clues"
+        HARD_BONUS = "hard_bonus", "Bonuses for hard clues"
         TOP_UP = "top_up", "Top-up to the hourly floor"
         AWARD = "award", "Extra pay from the researchers"
         UNEARNED = "unearned", "Approved on the recruiter's site"

@@ -72,6 +72,12 @@ class PaySettings(models.Model):
         validators=at_most(10_000),
         help_text="To the describer and the guesser of each verified expression.",
     )
+    hard_bonus = MoneyField(
+        default=0,
+        validators=at_most(10_000),
+        help_text="To the describer of each expression that two people guess right and the "
+        "published model does not. Strangers must then read more stories, which costs more.",
+    )
     intro_minutes = number(2, 0.1, 60, "Expected for consent, instructions and practice.")
     writing_minutes = number(5, 0.1, 60, "Expected for writing one story.")
     playing_minutes = number(2, 0.1, 60, "Expected for playing one story.")

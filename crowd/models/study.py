@@ -163,6 +163,7 @@ class Study(PaySettings):
             story_minutes=self.writing_minutes if writing else self.playing_minutes,
             wait_seconds=0 if writing else self.wait_seconds,
             bonus=self.bonus if paid and not writing else 0,
+            hard_bonus=self.hard_bonus if paid and not writing else 0,
         )
 
     def _record_protocol(self) -> None:

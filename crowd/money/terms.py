@@ -19,6 +19,7 @@ class Terms:
     story_pay: int
     wait_seconds: int
     bonus: int
+    hard_bonus: int = 0
 
     @classmethod
     def from_times(
@@ -31,15 +32,15 @@ class Terms:
         story_minutes: float,
         wait_seconds: int = 0,
         bonus: int = 0,
+        hard_bonus: int = 0,
     ) -> "Terms":
         # Recruiters take whole minutes, and judge the hourly rate by them.
         minutes = math.ceil(round(intro_minutes + stories * story_minutes, 6))
         reward = pay_for(60 * minutes, hourly_pay)
         story_pay = min(reward // stories, round(story_minutes * hourly_pay / 60))
         intro_pay = reward - stories * story_pay
-        return cls(
-            currency, stories, minutes, hourly_pay, intro_pay, story_pay, wait_seconds, bonus
-        )
+        base = intro_pay, story_pay
+        return cls(currency, stories, minutes, hourly_pay, *base, wait_seconds, bonus, hard_bonus)
 
     @property
     def reward(self) -> int:
@@ -48,7 +49,7 @@ class Terms:
 
     @property
     def most_bonus(self) -> int:
-        return self.stories * BONUSES_PER_STORY * self.bonus
+        return self.stories * BONUSES_PER_STORY * (self.bonus + self.hard_bonus)
 
     @property
     def claim(self) -> int:

@@ -12,8 +12,9 @@ from numpy import ndarray as Array
 from game.rules.reliability import Estimates, Guesses
 
 SURE = 0.95  # flagged at once
+LIKELY_CODE = 0.5
 # Flagged when no more evidence is to be had, in the order of FLAGS. A code flags two people.
-TOO_RISKY = np.array([[0.08], [0.15], [0.5]])
+TOO_RISKY = np.array([[0.08], [0.15], [LIKELY_CODE]])
 DOUBTFUL_DESCRIBER = 0.07
 DOUBTFUL_GUESSER = 0.05
 CODED_CLUES_AT_STAKE = 0.05  # a pair's hits times its probability of a code: worth a reading

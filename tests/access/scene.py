@@ -21,6 +21,7 @@ from crowd.postings import create_posting
 from crowd.views import COOKIE
 from game.models import Round
 from modelserver.jobs.models import Job
+from modelserver.jobs.published.services import publish
 from releases.services import make_release
 from tests.console.office import Staff
 from tests.review.desk import rule
@@ -50,7 +51,7 @@ class Scene:
         paid, person = self.worker.open("finish/").assignment, first.participant
         send_enquiry(participant=person, kind="problem", text="My lamp went out")
         self.names = self._money(paid) | self._research() | self._other_studies()
-        self.names |= self._at_work(writing, playing) | self._review()
+        self.names |= self._at_work(writing, playing) | self._review() | self._published()
         round = Round.objects.filter(describer=first.id).first()
         self.names |= {
             **{"study": study.pk, "slug": study.slug, "key": study.link_key},
@@ -95,6 +96,10 @@ class Scene:
         job = Job.objects.create(release=release, log="The job's log")
         job.run.save("run.zip", ContentFile(b"PK"))
         return {"release": release.pk, "job": job.pk, "model": job.model}
+
+    def _published(self):
+        job = Job.objects.create(release_id=self.names["release"], status="succeeded", run="run")
+        return {"trained_job": job.pk, "published": publish(job=job, studies=[self.study]).pk}
 
     def _other_studies(self):
         rehearsed = make_study(origin="bot")

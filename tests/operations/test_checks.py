@@ -9,18 +9,18 @@ from webapp.operations.pulses import name_of
 from webapp.periodic import SCHEDULE
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
-EVERYONE = {"beat", "default", "sweep", "train"}
-PULSES = ["web.1", "sweep", *map(name_of, SCHEDULE)]
+EVERYONE = {"beat", "default", "sweep", "train", "infer"}
+PULSES = ["web.1", "sweep", "guess_expressions", *map(name_of, SCHEDULE)]
 
 
 def ago(seconds):
     return NOW - timedelta(seconds=seconds)
 
 
-def facts(ages=None, *, present=EVERYONE, up=9000, overdue=None, job_waits=False):
+def facts(ages=None, *, present=EVERYONE, up=9000, overdue=None, job_waits=False, published=None):
     ages = dict.fromkeys(PULSES, 1) | (ages or {})
     pulses = {name: ago(age) for name, age in ages.items() if age is not None}
-    stored = Stored(NOW, pulses, overdue and ago(overdue), job_waits)
+    stored = Stored(NOW, pulses, overdue and ago(overdue), job_waits, published and ago(published))
     return Facts(NOW, stored, present, ago(up), ago(up), ago(up))
 
 
@@ -34,6 +34,7 @@ def celery(settings):
 
 
 STALE = dict.fromkeys(PULSES[1:], 5000)
+NO_GUESSING = {"guess_expressions": 5000}
 CASES = {
     "all well": (facts(), {}),
     "just started": (facts(dict.fromkeys(PULSES), present=set(), up=2), {}),
@@ -47,6 +48,18 @@ CASES = {
     "no trainer, no job": (facts(present=EVERYONE - {"train"}), {}),
     "no trainer": (facts(present=EVERYONE - {"train"}, job_waits=True), {"train": "down"}),
     "busy trainer": (facts(job_waits=True), {}),
+    "no inference, no model": (facts(NO_GUESSING, present=EVERYONE - {"infer"}), {}),
+    "no inference": (
+        facts(NO_GUESSING, present=EVERYONE - {"infer"}, published=500),
+        {"infer": "down"},
+    ),
+    "a model at work": (facts(published=500), {}),
+    "a model that is loading": (facts(NO_GUESSING, published=30), {}),
+    "a model that hangs": (facts(NO_GUESSING, published=500), {"guess_expressions": "down"}),
+    "a model that does not load": (
+        facts({"failed.guess_expressions": 0}, published=5),
+        {"guess_expressions": "failing"},
+    ),
     "sweep": (facts({"sweep": 11}), {"sweep": "down"}),
     "a deadline left": (facts(overdue=21), {"sweep": "failing"}),
     "a deadline within the sweep's slack": (facts(overdue=12), {}),

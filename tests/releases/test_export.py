@@ -42,9 +42,8 @@ def test_only_verified_expressions_and_approved_fields_are_released(export):
     folder = export(study)
     [line] = read_lines(folder)
     verified = Round.objects.filter(right=1).order_by("pk")
-    expected = [
-        {"text": r.clue, "target": r.target, "solved_without_story": None} for r in verified
-    ]
+    untested = ["solved_without_story", "hard", "judge", "judge_right", "judge_saw_story"]
+    expected = [{"text": r.clue, "target": r.target} | dict.fromkeys(untested) for r in verified]
     assert line["expressions"] == expected != []
     assert set(line) == {"id", "story", "names", "expressions", "group", "split", "origin"}
     everything = b"".join(file.read_bytes() for file in folder.rglob("*.*")).decode()
@@ -56,7 +55,7 @@ def test_the_card_labels_the_data_and_gives_true_checksums(export):
     digest = hashlib.sha256((folder / "data/train.jsonl").read_bytes()).hexdigest()
     card = (folder / "README.md").read_text()
     assert "**Synthetic data.**" in card
-    assert f"| train | 2 | 0 | `data/train.jsonl` | `{digest}` |" in card
+    assert f"| train | 2 | 0 | not judged | `data/train.jsonl` | `{digest}` |" in card
     assert json.loads((folder / "release.json").read_text())["splits"]["train"]["sha256"] == digest
     assert [file.name for file in (folder / "data").iterdir()] == ["train.jsonl"]
 

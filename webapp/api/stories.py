@@ -3,7 +3,7 @@
 from django_filters import rest_framework as filters
 from rest_framework import serializers, viewsets
 
-from game.models import Guess, RefusedClue, Round
+from game.models import Guess, ModelGuess, RefusedClue, Round
 from stories.models import Story
 from webapp.console.collected import round_status
 from webapp.console.filters import by_id
@@ -48,6 +48,14 @@ class GuessSerializer(serializers.ModelSerializer):
         fields = ["name", "correct", "mode", "guesser", "made_at"]
 
 
+class ModelGuessSerializer(serializers.ModelSerializer):
+    judge = serializers.CharField(help_text="The published model's name.")
+
+    class Meta:
+        model = ModelGuess
+        fields = ["name", "correct", "judge", "saw_story"]
+
+
 class RefusedClueSerializer(serializers.ModelSerializer):
     class Meta:
         model = RefusedClue
@@ -59,13 +67,14 @@ class RoundSerializer(serializers.ModelSerializer):
     describer = serializers.CharField(allow_null=True, help_text="A pseudonym.")
     status = serializers.SerializerMethodField()
     guesses = GuessSerializer(many=True)
+    model_guesses = ModelGuessSerializer(many=True)
     refused_clues = RefusedClueSerializer(many=True)
 
     class Meta:
         model = Round
         fields = [
             *("id", "study", "story", "target", "clue", "clue_at", "describer", "status"),
-            *("imported", "right", "wrong", "guesses", "refused_clues"),
+            *("imported", "right", "wrong", "guesses", "model_guesses", "refused_clues"),
         ]
 
     def get_status(self, round: Round) -> str:
@@ -85,7 +94,7 @@ class RoundViewSet(viewsets.ReadOnlyModelViewSet):
 
     queryset = (
         Round.objects.select_related("study", "describer__participant")
-        .prefetch_related("guesses__guesser__participant", "refused_clues")
+        .prefetch_related("guesses__guesser__participant", "model_guesses__judge", "refused_clues")
         .order_by("-pk")
     )
     serializer_class = RoundSerializer

@@ -16,7 +16,8 @@ class PayTermsSerializer(serializers.Serializer):
     hourly_pay = IntegerField()
     wait_seconds = IntegerField()
     bonus = IntegerField()
-    most_bonus = IntegerField()
+    hard_bonus = IntegerField()
+    most_bonus = IntegerField(help_text="Of both kinds together.")
 
 
 class OfferSerializer(serializers.Serializer):

@@ -9,7 +9,7 @@ from django.forms import model_to_dict
 
 from crowd.models import Study
 from game import holds
-from game.models import IN_GAME, Guess, HiddenGuess, Player, Round, Seat
+from game.models import IN_GAME, Guess, HiddenGuess, ModelGuess, Player, Round, Seat
 from game.quality import is_assessed
 from game.rules.targets import RETIRE_AFTER_ROUNDS, Result, played, story_counts
 from modelserver.jobs.models import Job
@@ -61,6 +61,12 @@ def _broken_rows() -> Iterator[tuple[str, QuerySet]]:
     yield (
         "Guesses marked wrongly",
         guesses.filter((hit & Q(correct=False)) | (~hit & Q(correct=True))),
+    )
+    yield (
+        "Models' guesses marked wrongly, or without a clue",
+        ModelGuess.objects.filter(
+            (hit & Q(correct=False)) | (~hit & Q(correct=True)) | Q(round__clue="")
+        ),
     )
     yield "Guesses without a clue", guesses.filter(round__clue="")
     yield "Guesses at the player's own clue", guesses.filter(round__describer=F("guesser"))

@@ -18,17 +18,25 @@ from crowd.models import (
 )
 from crowd.models.money import PAID, SPENT
 from crowd.models.work import HOLDS_PLACE
+from game.hard_clues import MISSED
 from game.models import Guess, Round
+from game.rules.hardness import PEOPLE_RIGHT
 
 Kind = Entry.Kind
 BASE_PAY = (Kind.INTRO, Kind.STORY, Kind.GUARANTEE)
 
 
 def money_faults() -> dict[str, list[int]]:
-    bonuses = Entry.objects.filter(kind=Kind.BONUS).annotate(round=Cast("ref", BigIntegerField()))
+    bonuses, hard_bonuses = (
+        Entry.objects.filter(kind=kind).annotate(round=Cast("ref", BigIntegerField()))
+        for kind in (Kind.BONUS, Kind.HARD_BONUS)
+    )
     person = OuterRef("assignment__participant")
     described = Round.objects.filter(pk=OuterRef("round"), describer=person).exclude(clue="")
     guessed = Guess.objects.filter(round=OuterRef("round"), guesser=person, correct=True)
+    # Guesses that were voided afterwards count here, since pay is never taken back.
+    hits = Count("guesses", filter=Q(guesses__correct=True) & ~Q(guesses__mode=Guess.Mode.CHECK))
+    hard = described.filter(MISSED).annotate(hits=hits).filter(hits__gte=PEOPLE_RIGHT)
     consent = Consent.objects.filter(
         participant=OuterRef("pk"), version=OuterRef("consent_version")
     )
@@ -37,6 +45,9 @@ def money_faults() -> dict[str, list[int]]:
     broken = {
         "Bonuses for a round that the person did not win": bonuses.filter(
             ~Exists(described), ~Exists(guessed)
+        ),
+        "Bonuses for a hard clue that is not hard, or not the person's": hard_bonuses.filter(
+            ~Exists(hard)
         ),
         "Ledger entries of another study or currency": Entry.objects.filter(
             ~Q(currency=F("study__currency"))
@@ -69,6 +80,7 @@ def _account_faults() -> dict[str, list[int]]:
         booked[pk][kind] = total
     paid_bonuses = Payment.objects.filter(kind=Payment.Kind.BONUS, state=Payment.State.PAID)
     sent = Counter(dict(paid_bonuses.values_list("assignment").annotate(Sum("amount"))))
+    hard = Counter(Entry.objects.filter(kind=Kind.HARD_BONUS).values_list("assignment", flat=True))
     faults = defaultdict(list)
     for own in Assignment.objects.iterator():
         sums, terms = booked[own.pk], own.terms
@@ -86,6 +98,9 @@ def _account_faults() -> dict[str, list[int]]:
             ),
             "Assignments with the wrong pay for waiting": (
                 sums[Kind.WAITING] == terms.wait_pay(own.waited)
+            ),
+            "Assignments with the wrong bonus for a hard clue": (
+                sums[Kind.HARD_BONUS] == hard[own.pk] * terms.hard_bonus
             ),
             "Assignments whose payments differ from the ledger": (
                 sums[Kind.BONUS_PAID] == sent[own.pk] and sums[Kind.REWARD_PAID] in rewards

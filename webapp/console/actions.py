@@ -12,6 +12,7 @@ from crowd.models import Assignment, Enquiry, Participant, Payment, Payout, Post
 from crowd.money import fairness, payouts
 from crowd.money.amounts import money
 from crowd.money.budget import lock_budget
+from game.hard_clues import missing_judge
 from releases.models import Release
 from webapp.console.base import public_url
 from webapp.console.figures import cost_of
@@ -87,6 +88,8 @@ def needs_cost_accepted(posting: Posting) -> bool:
 
 def set_posting_state(by: By, posting: Posting, state: str, accepted_cost: int = 0) -> None:
     cost = cost_of(posting)
+    if state == Posting.State.ACTIVE and (lacks := missing_judge(posting.study, posting.terms)):
+        raise Refused(" ".join(lacks), reason="unready")
     if state == Posting.State.ACTIVE and needs_cost_accepted(posting) and accepted_cost < cost:
         most = money(cost, posting.terms.currency)
         raise Refused(f"Its places can cost {most}. Accept that to publish.", reason="unaccepted")

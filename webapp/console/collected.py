@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from unfold.admin import TabularInline
 from unfold.decorators import display
 
-from game.models import Guess, RefusedClue, Round
+from game.models import Guess, ModelGuess, RefusedClue, Round
 from stories.models import Story
 from webapp.console.base import ConsoleAdmin
 
@@ -41,6 +41,11 @@ class RoundInline(Listed):
 class GuessInline(Listed):
     model = Guess
     fields = readonly_fields = ["name", "correct", "mode", "guesser", "made_at"]
+
+
+class ModelGuessInline(Listed):
+    model = ModelGuess
+    fields = readonly_fields = ["name", "correct", "judge", "saw_story"]
 
 
 class RefusedClueInline(Listed):
@@ -80,7 +85,7 @@ class RoundAdmin(ConsoleAdmin):
     fields = readonly_fields = [
         *("clue", "target", round_status, "story", "story_text", "describer", "clue_at", "recheck")
     ]
-    inlines = [GuessInline, RefusedClueInline]
+    inlines = [GuessInline, ModelGuessInline, RefusedClueInline]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Round]:
         return super().get_queryset(request).select_related("story")

@@ -17,6 +17,7 @@ from crowd.money.terms import Terms
 from crowd.postings import unready
 from crowd.recruiters.choice import recruiter_of
 from crowd.recruiters.prolific.recruiter import Prolific
+from game.hard_clues import missing_judge
 from webapp.console.base import public_url
 from webapp.work.demand import people_wanted
 
@@ -85,7 +86,7 @@ def offers(study: Study) -> list[Offer]:
             own,
             study.place_cost(own),
             people_wanted(study, role),
-            unready(study, role),
+            unready(study, role) + missing_judge(study, own),
         )
         for role, own in terms.items()
     ]

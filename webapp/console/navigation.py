@@ -18,6 +18,10 @@ def _may_review(request: HttpRequest) -> bool:
     return request.user.has_perm("review.view_case")
 
 
+def _may_publish(request: HttpRequest) -> bool:
+    return request.user.has_perm("published.change_publishedmodel")
+
+
 COLLECT = [
     _models("Studies", "science", "crowd", "study"),
     {"title": "Review", "icon": "rule", "link": reverse_lazy("review"), "permission": _may_review},
@@ -28,6 +32,13 @@ COLLECT = [
 MODEL = [
     _models("Releases", "inventory_2", "releases", "release"),
     _models("Training jobs", "model_training", "jobs", "job"),
+    {
+        "title": "Published model",
+        "icon": "smart_toy",
+        "link": reverse_lazy("published"),
+        "permission": _may_publish,
+    },
+    {"title": "Model demo", "icon": "play_circle", "link": reverse_lazy("demo")},
     {"title": "API token", "icon": "key", "link": reverse_lazy("api-token")},
     {"title": "API reference", "icon": "api", "link": reverse_lazy("api-docs")},
 ]

@@ -18,7 +18,7 @@ MAY = {
     "Reviewers": {
         "crowd": ["view_study", "view_participant"],
         "stories": ["view_story"],
-        "game": ["view_round", "view_guess", "view_refusedclue"],
+        "game": ["view_round", "view_guess", "view_modelguess", "view_refusedclue"],
         "review": ["view_case", "add_case", "view_decision", "add_decision"],
     },
     "Researchers": {"releases": ["view_release"], "jobs": ["view_job", "add_job"]},

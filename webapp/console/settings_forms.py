@@ -15,7 +15,7 @@ GROUPS = {
         *("fee_percent", "tax_percent", "second_approval_above"),
     ],
     "Rates": [
-        *("hourly_pay", "hourly_floor", "bonus"),
+        *("hourly_pay", "hourly_floor", "bonus", "hard_bonus"),
         *("intro_minutes", "writing_minutes", "playing_minutes", "wait_seconds"),
     ],
     "Consent and instructions": [

@@ -12,6 +12,7 @@ from django.utils import timezone
 from crowd.models import Enquiry, Entry, Payment, Payout, Posting, Role, Study
 from crowd.money.amounts import money
 from crowd.money.budget import free_money
+from game.hard_clues import missing_judge
 from webapp.dashboard.finances import Finances
 from webapp.dashboard.forecast import Forecast
 from webapp.dashboard.pacing import paced
@@ -112,6 +113,9 @@ def _postings(study: Study) -> Iterator[Alert]:
         if is_active and free < study.place_cost(posting.terms):
             text = f"{call} is held up: the budget cannot cover another place."
             yield _on("change", study, "budget", True, text, "Raise the budget")
+        for lack in missing_judge(study, posting.terms) if is_active else []:
+            text = f"{call} promises what nobody can earn. {lack}"
+            yield _on("recruit", study, "no_model", True, text, "See the posting")
         if posting.strays:
             text = f"{call} has submissions from people who were never let in: {posting.strays}. "
             text += "They were asked to return them; Prolific pays those that are left open."

@@ -9,8 +9,10 @@ from django.db.models import Case, Count, F, FloatField, IntegerField, Q, QueryS
 from django.db.models.functions import Cast, Greatest
 from django.utils import timezone
 
-from crowd.models import Assignment, Role, Study
+from crowd.models import Assignment, Entry, Role, Study
 from crowd.money.fairness import gap_to_floor
+from game.bonuses import unbooked_clues
+from game.hard_clues import MISSED, PROMISED
 from game.models import DECIDED, VERIFIED, Guess
 from game.queues import backlog
 from stories.models import Story
@@ -56,7 +58,7 @@ def _crowd(study: Study, role: str, output: Sums, bonuses: Sums, readings: Sums)
         "participant", "earned", "bonus_left", "stories_done", "busy"
     ):
         # A bonus that arrives first makes the top-up that much smaller.
-        to_come = max(top_ups.get(pk, 0), min(held, study.bonus * bonuses[pk]))
+        to_come = max(top_ups.get(pk, 0), min(held, bonuses[pk]))
         rows.append((earned + to_come, output[pk], readings[pk], done, busy))
     pay, made, awaited, stories, working = np.array(rows, float).reshape(-1, 5).T
     ended = working == 0
@@ -75,7 +77,7 @@ def _readings_awaited(study: Study) -> Sums:
 
 
 def _players_shares(study: Study) -> tuple[Sums, Sums]:
-    """Each player's share of the expressions, and the bonuses that they can still expect.
+    """Each player's share of the expressions, and the sum of the bonuses they can still expect.
 
     A clue is shared evenly among its describer and its guessers. One that is still undecided is
     worth its chance of being verified, so that a pilot's backlog does not count as waste.
@@ -90,10 +92,15 @@ def _players_shares(study: Study) -> tuple[Sums, Sums]:
     share, worth = _share_and_worth("", chance)
     guessers_share, guessed_worth = _share_and_worth("round__", chance)
     hits = guesses.filter(correct=True, round__in=undecided.values("pk"))
-    return (
-        _sums((clues, "describer", share), (guesses, "guesser", guessers_share)),
-        _sums((undecided, "describer", worth), (hits, "guesser", guessed_worth)),
+    bonuses = _sums(
+        (undecided, "describer", worth * float(study.bonus)),
+        (hits, "guesser", guessed_worth * float(study.bonus)),
     )
+    promised = study.assignments.filter(PROMISED, bonus_left__gt=0)
+    people = dict(promised.values_list("pk", "participant"))
+    for own, _ in unbooked_clues(promised, Entry.Kind.HARD_BONUS, VERIFIED & MISSED):
+        bonuses[people.get(own)] += study.hard_bonus
+    return _sums((clues, "describer", share), (guesses, "guesser", guessers_share)), bonuses
 
 
 def _share_and_worth(round: str, chance: float) -> tuple[Any, Any]:

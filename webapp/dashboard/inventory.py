@@ -87,13 +87,13 @@ def _of_everyone(study: Study) -> list[Holding]:
             ["stories.Draft"],
         ),
         Holding(
-            "Clues, refused clues and guesses, with their times",
+            "Clues, refused clues and guesses, with their times, and a model's guesses",
             f"{REVIEWERS}; other players see the clues",
-            "Verified clues, and totals of guesses",
+            "Verified clues, whether they are hard for a model, and totals of guesses",
             KEPT,
             [
                 *("game.Round", "game.RefusedClue", "game.Guess", "game.HiddenGuess"),
-                "review.ScreenedClue",
+                *("game.ModelGuess", "review.ScreenedClue"),
             ],
         ),
         Holding(
@@ -122,7 +122,7 @@ def _of_everyone(study: Study) -> list[Holding]:
             "Admins and researchers",
             "When you share them",
             f"{KEPT}; a withdrawal does not retrain them",
-            ["jobs.Job"],
+            ["jobs.Job", "published.PublishedModel"],
         ),
         Holding(
             "The log of staff actions, which names people by their random code",

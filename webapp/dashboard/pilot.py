@@ -20,6 +20,7 @@ from webapp.stafflog import log_action
 GO, NO_GO, UNCLEAR = "go", "no-go", "unclear"
 MONEY_LIMITS = ["most_cost", "least_hourly_pay"]
 LIMITS = [*MONEY_LIMITS, "least_accuracy", "most_hidden_accuracy", "most_drop_out", "most_waiting"]
+AMOUNTS = ["hourly_pay", "bonus", "hard_bonus"]
 WORDING = ["title", "contact", "writing_instructions", "playing_instructions", "debrief"]
 RULES = [
     *("recruiter", "qualification", "stories_per_writer", "min_words", "max_words"),
@@ -129,7 +130,7 @@ def _judge(name: str, label: str, limit: float, measured: Estimate | None) -> Cr
 def _protocols(study: Study, *, with_money: bool) -> Iterator[ProtocolVersion]:
     under = study.assignments.values_list("protocol_version")
     people = dict(under.annotate(Count("participant", distinct=True)))
-    pay = ["currency", "hourly_pay", "bonus", "intro_minutes", "writing_minutes", "playing_minutes"]
+    pay = ["currency", *AMOUNTS, "intro_minutes", "writing_minutes", "playing_minutes"]
     names, before = RULES + pay * with_money, None
     # Drafts that nobody worked under are no part of how the data was collected.
     used = study.protocols.filter(version__in=[*people, study.protocol_version])
@@ -144,7 +145,7 @@ def _protocols(study: Study, *, with_money: bool) -> Iterator[ProtocolVersion]:
 
 
 def _setting(name: str, value: str) -> tuple[str, str]:
-    if name in ("hourly_pay", "bonus"):
-        value = str(major(int(value)))
+    if name in AMOUNTS:
+        value = str(major(int(value or 0)))  # a protocol may be older than the setting
     value = "reworded" if name in WORDING else {"True": "yes", "False": "no"}.get(value, value)
     return name.replace("_", " "), value

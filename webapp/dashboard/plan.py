@@ -10,7 +10,12 @@ from game.rules.targets import ROUNDS_PER_SET
 USABLE_STORIES = 0.95
 VERIFIED_CLUES = 0.8
 EARLY_LEAVERS = 0.1  # paid for the introduction, and gone before a story
+MISSED_BY_MODEL = 0.3  # of verified clues
 WAITING = 0.1  # of the time that players work
+HARD_CLUES = (
+    f"The model misses {MISSED_BY_MODEL:.0%} of verified clues. A stranger reads each set that has "
+    f"one, and gets {VERIFIED_CLUES:.0%} of them right, which earn the bonus for hard clues."
+)
 
 
 @dataclass(frozen=True)
@@ -43,11 +48,15 @@ def work_per_story(study: Study) -> list[Work]:
     """Two people read a story for each set of clues, and strangers read it again for checks."""
     sets = max(1, study.expressions_per_story / (ROUNDS_PER_SET * VERIFIED_CLUES))
     spot_checks = study.screen_players / study.stories_per_game
-    readings = sets * (2 + study.recheck_share + spot_checks + study.check_share)
-    bonuses = study.expressions_per_story * (2 + study.recheck_share + spot_checks)
+    rechecks, terms = study.recheck_share + spot_checks, study.terms(Role.PLAY)
+    if terms.hard_bonus:  # a set with a clue that the model missed goes to a stranger
+        with_a_miss = 1 - (1 - VERIFIED_CLUES * MISSED_BY_MODEL) ** ROUNDS_PER_SET
+        rechecks += max(0, 1 - rechecks) * with_a_miss
+    readings = sets * (2 + rechecks + study.check_share)
+    each = (2 + rechecks) * terms.bonus + MISSED_BY_MODEL * VERIFIED_CLUES * terms.hard_bonus
     return [
         _work(study, Role.WRITE, 1 / USABLE_STORIES, bonuses=0),
-        _work(study, Role.PLAY, readings, bonuses=bonuses),
+        _work(study, Role.PLAY, readings, bonuses=study.expressions_per_story * each),
     ]
 
 
@@ -74,6 +83,7 @@ def cost_plan(study: Study, stories: int | None = None) -> CostPlan:
             f"{EARLY_LEAVERS:.0%} of people are paid for the introduction and go no further.",
             f"Waiting adds {WAITING:.0%} to players' time.",
             "Strangers recheck clues as often as the settings say.",
+            *([HARD_CLUES] if study.terms(Role.PLAY).hard_bonus else []),
         ],
     )
 
@@ -85,4 +95,4 @@ def _work(study: Study, role: str, stories: float, *, bonuses: float) -> Work:
     wait = min(WAITING * terms.minutes, terms.wait_seconds / 60)
     minutes = finishers * (terms.minutes + wait) + leavers * study.intro_minutes
     pay = finishers * (terms.reward + terms.wait_pay(60 * wait)) + leavers * terms.intro_pay
-    return Work(role, finishers + leavers, minutes, pay + bonuses * terms.bonus)
+    return Work(role, finishers + leavers, minutes, pay + bonuses)

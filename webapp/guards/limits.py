@@ -25,6 +25,13 @@ PARTICIPANT_REQUESTS = Rate(burst=1000, per_second=20)
 STAFF_REQUESTS = Rate(burst=1000, per_second=100)
 OPEN_LINK_CONSENTS = Rate(burst=5000, per_second=5)
 
+PUBLIC_SCORING = Rate(burst=30, per_second=1)  # all visitors together
+STAFF_SCORING = Rate(burst=100, per_second=10)
+SCORINGS_AT_ONCE = 2  # for each of the two
+SCORED_STORY_CHARACTERS = 5000
+SCORED_NAMES, SCORED_NAME_CHARACTERS = 10, 60
+SCORED_DESCRIPTIONS, SCORED_DESCRIPTION_CHARACTERS = 10, 300
+
 SIGN_IN_SECONDS = 300
 SIGN_IN_TRIES = 5  # for one name, or one known browser
 STRANGERS_SIGN_IN_TRIES = 100  # for all names together: each try costs a password hash

@@ -11,10 +11,11 @@ from crowd.models import Pulse
 from webapp.operations import presence, pulses
 from webapp.operations.probes import Stored
 from webapp.operations.wording import WORDING
-from webapp.periodic import SCHEDULE
+from webapp.periodic import GUESSING, SCHEDULE
 
 LATE_SECONDS = 10  # for a web process's pulse, the sweep's, and a deadline
 DUTY_SECONDS = 60  # what a duty may take beyond its interval
+GUESSING_SECONDS = 120  # which includes loading a model
 RECONNECT_SECONDS = 8  # what Celery is given once Redis answers
 
 State = Literal["ok", "down", "failing", "unknown"]
@@ -53,6 +54,8 @@ def judge(facts: Facts) -> list[Check]:
     found.append(_sweep(facts))
     for duty, seconds in SCHEDULE.items():
         found.append(_recurring(facts, pulses.name_of(duty), "default", seconds + DUTY_SECONDS))
+    if facts.stored and facts.stored.published_at:
+        found.append(_guessing(facts, facts.stored, facts.stored.published_at))
     return found
 
 
@@ -74,6 +77,8 @@ def _celery(facts: Facts) -> Iterator[Check]:
         needed |= {"worker": "default", "beat": presence.BEAT}
     if "jobs" not in settings.SERVER_CHORES and facts.stored and facts.stored.job_waits:
         needed |= {"train": "train"}
+    if "infer" not in settings.SERVER_CHORES and facts.stored and facts.stored.published_at:
+        needed |= {"infer": "infer"}
     had_time = (facts.now - facts.redis_since).total_seconds() > RECONNECT_SECONDS
     for name, sign in needed.items():
         if sign in (facts.present or ()):
@@ -96,8 +101,20 @@ def _recurring(facts: Facts, name: str, queue: str, limit: float) -> Check:
     by_celery = settings.REDIS_URL and "sweep" not in settings.SERVER_CHORES
     if not facts.stored or (by_celery and not {presence.BEAT, queue} <= (facts.present or set())):
         return _check(name, "unknown")
-    seen, failed = facts.stored.pulses.get(name), facts.stored.pulses.get(pulses.FAILED + name)
-    check = _by_pulse(name, facts.stored, seen, _able_since(facts), limit)
+    return _duty(name, facts.stored, _able_since(facts), limit)
+
+
+def _guessing(facts: Facts, stored: Stored, published_at: datetime) -> Check:
+    name = pulses.name_of(GUESSING)
+    by_celery = settings.REDIS_URL and "infer" not in settings.SERVER_CHORES
+    if by_celery and "infer" not in (facts.present or ()):
+        return _check(name, "unknown")
+    return _duty(name, stored, max(facts.database_since, published_at), GUESSING_SECONDS)
+
+
+def _duty(name: str, stored: Stored, since: datetime, limit: float) -> Check:
+    seen, failed = stored.pulses.get(name), stored.pulses.get(pulses.FAILED + name)
+    check = _by_pulse(name, stored, seen, since, limit)
     if failed and not (seen and seen > failed):
         return _check(name, "failing", check.seconds_since_pulse)
     return check

@@ -10,7 +10,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 BEAT = "beat"
-NAMES = (BEAT, "default", "sweep", "train")  # a worker goes by the queues that it serves
+NAMES = (BEAT, "default", "sweep", "train", "infer")  # a worker goes by the queues that it serves
 LASTS_SECONDS = 6  # three of a worker's heartbeats
 
 

@@ -18,6 +18,7 @@ from crowd.sql import Prepared
 from game.models import IN_GAME, Player
 from game.sitting import SLACK
 from modelserver.jobs.models import Job
+from modelserver.jobs.published.models import PublishedModel
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Stored:
     pulses: dict[str, datetime]
     first_deadline: datetime | None
     job_waits: bool
+    published_at: datetime | None = None  # of the live model
 
     @property
     def overdue_seconds(self) -> float:
@@ -85,7 +87,8 @@ def read_database(afresh: bool) -> Stored:
         if afresh:
             _require_migrated()
         now, deadline = timezone.now(), _deadlines.first()
-        return Stored(now, dict(_pulses()), deadline and deadline[0], bool(_queued_jobs()))
+        waits, live = bool(_queued_jobs()), _live_since.first()
+        return Stored(now, dict(_pulses()), deadline and deadline[0], waits, live and live[0])
     finally:
         if not connection.in_atomic_block:
             connection.close_if_unusable_or_obsolete()
@@ -112,3 +115,8 @@ def _deadlines() -> QuerySet[Player, tuple[datetime | None]]:
 @Prepared
 def _queued_jobs() -> QuerySet[Job, tuple[int]]:
     return Job.objects.filter(status=Job.Status.QUEUED).values_list("pk")[:1]
+
+
+@Prepared
+def _live_since() -> QuerySet[PublishedModel, tuple[datetime]]:
+    return PublishedModel.objects.filter(is_live=True).values_list("published_at")

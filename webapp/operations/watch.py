@@ -30,7 +30,7 @@ class Watch:
 
     def checks(self) -> list[Check]:
         now, present = timezone.now(), self.redis.answer
-        if (present or set()) - self.present - {"train"}:
+        if (present or set()) - self.present - {"train", "infer"}:
             self.celery_since = now
         self.present = present or set()
         since = self.database.up_since, self.redis.up_since, self.celery_since

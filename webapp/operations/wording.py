@@ -12,6 +12,10 @@ class Wording(NamedTuple):
 LOG = "Look for the cause in the log."
 NO_DEADLINES = "Stories that people abandon are not handed out again."
 NO_DUTIES = "Bonuses, payments and recruiting wait, and catch up afterwards."
+NO_MODEL = (
+    "People can still write and play. The demo does not answer. The model’s guesses and the "
+    "bonuses for hard clues wait, and catch up afterwards."
+)
 
 WORDING = {
     "database": Wording(
@@ -43,6 +47,16 @@ WORDING = {
         "The training worker",
         "A training job is waiting. Writers and players are not affected.",
         "Run “docker compose up -d model-worker” or “celery --app webapp worker --queues train”.",
+    ),
+    "infer": Wording(
+        "The inference worker",
+        NO_MODEL,
+        "Run “docker compose up -d infer-worker” or start the worker for the queue “infer”.",
+    ),
+    "guess_expressions": Wording(
+        "The published model’s guessing",
+        NO_MODEL,
+        "Look for the cause under “Published model”, and in the log.",
     ),
     "sweep": Wording(
         "The sweep of deadlines",

@@ -11,6 +11,7 @@ from celery.worker import consumer, state
 from django.db import close_old_connections
 
 from webapp.operations import logs, presence
+from webapp.published.loop import start_guessing, stop_guessing
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +53,17 @@ def _worker_starts(**_: object) -> None:
     if "default" in queues.consume_from:  # so that a worker for the sweep alone is optional
         queues.select_add("sweep")
     logs.announce("worker", queues=sorted(queues.consume_from))
+
+
+@signals.worker_ready.connect
+def _worker_is_ready(**_: object) -> None:
+    if "infer" in current_app.amqp.queues.consume_from:
+        start_guessing()
+
+
+@signals.worker_shutdown.connect
+def _worker_stops(**_: object) -> None:
+    stop_guessing()
 
 
 @signals.heartbeat_sent.connect

@@ -6,6 +6,7 @@ from webapp.settings.environment import DATA_DIR, env
 WORKER_PAGE_THREADS = 3
 STAFF_PAGE_THREADS = 4
 PROLIFIC_ENTRY_THREADS = 8
+SCORING_THREADS = 5  # one more than can wait for the model, so that the rest are refused at once
 DATABASES: dict[str, Any]
 if env("DATABASE_URL", default=""):
     GAME_THREADS = 4

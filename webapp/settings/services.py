@@ -6,7 +6,7 @@ from webapp.operations.sharing import share_metrics
 from webapp.settings.environment import DATA_DIR, env
 
 REDIS_URL = env("REDIS_URL", default="")
-SERVER_CHORES = env.list("EPITHET_CHORES", default=[] if REDIS_URL else ["sweep", "jobs"])
+SERVER_CHORES = env.list("EPITHET_CHORES", default=[] if REDIS_URL else ["sweep", "jobs", "infer"])
 if REDIS_URL:
     CHANNEL_LAYERS = {
         "default": {

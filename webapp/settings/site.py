@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "game",
     "releases",
     "modelserver.jobs",
+    "modelserver.jobs.published",
     "webapp",
     "webapp.review",
     "webapp.dashboard",

@@ -28,6 +28,7 @@ LEAST_BUDGET = 100_000
 # Bots are quicker than people, and write and describe to the default rules.
 FOR_BOTS = {"lobby_seconds": 1, "patience_seconds": 3, "turn_seconds": 10, "absence_seconds": 10}
 NOT_COPIED = ["id", "slug", "origin", "workspace", "min_words", "max_words", "max_story_words"]
+NOT_COPIED += ["hard_bonus"]  # no model guesses for the copy
 
 
 @dataclass(frozen=True)

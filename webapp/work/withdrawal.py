@@ -14,7 +14,7 @@ def withdraw(*, participant: Participant, erase: bool = False) -> list[Release]:
     """Returns the releases that already hold their work, which cannot change."""
     for assignment in participant.assignments.filter(status=Assignment.Status.ACTIVE):
         cut_short(assignment, Assignment.Status.LEFT)
-    settle_bonuses(participant.study)  # while their clues still count
+    settle_bonuses(participant.study, leaving=participant)  # while their clues still count
     # Each step commits by itself, which keeps the game's lock order. The standing comes after the
     # stories, so that a withdrawal which was cut off is offered again.
     for story_id in participant.stories.values_list("pk", flat=True):

@@ -52,7 +52,7 @@ def _lines(assignment: Assignment) -> list[tuple[str, int, int]]:
     """For each kind of earning: its name, how many there were, and their sum."""
     kinds = assignment.entries.exclude(kind__in=SPENT).values_list("kind")
     rows = kinds.annotate(Count("pk"), Sum("amount"), first=Min("pk")).order_by("first")
-    counted = (Entry.Kind.STORY, Entry.Kind.BONUS)
+    counted = (Entry.Kind.STORY, Entry.Kind.BONUS, Entry.Kind.HARD_BONUS)
     return [(Entry.Kind(kind).label, (kind in counted) * n, total) for kind, n, total, _ in rows]
 
 

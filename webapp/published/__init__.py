@@ -1,0 +1,1 @@
+"""The published model: its console page, its API, the scoring endpoint and the demo."""
