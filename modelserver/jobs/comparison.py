@@ -9,6 +9,7 @@ from typing import Any
 
 from crowd.errors import Refused
 from modelserver.jobs.models import Job, describe
+from modelserver.report.pages import FORMAT, render_comparison
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Spread:
 class Setting:
     label: str  # what sets it apart from the others
     settings: dict[str, Any]
-    jobs: list[Job]
+    jobs: list[int]
     test: Spread | None
     validation: Spread | None
 
@@ -52,22 +53,29 @@ def compare_jobs(jobs: Sequence[Job]) -> list[Setting]:
         seeds = {job.seed: job for job in group}.values()
         test = _spread([job.accuracy for job in seeds])
         validation = _spread([job.results.get("train", {}).get("validation") for job in seeds])
-        settings.append(Setting(label, own, group, test, validation))
+        settings.append(Setting(label, own, [job.pk for job in group], test, validation))
     return settings
 
 
 def comparison_page(jobs: Sequence[Job]) -> str:
     """Their reports side by side, as one HTML file."""
-    from modelserver.report import render_comparison
-
-    reports = {}
-    for setting in compare_jobs(jobs):
-        for job in filter(lambda job: job.report_data, setting.jobs):
-            with job.report_data.open("rb") as file:
-                reports[f"{job}: {setting.label}, seed {job.seed}"] = json.load(file)
+    labels = {pk: setting.label for setting in compare_jobs(jobs) for pk in setting.jobs}
+    reports = {
+        f"{job}: {labels[job.pk]}, seed {job.seed}": _read_report(job)
+        for job in jobs
+        if job.report_data and job.pk in labels
+    }
     if not reports:
         raise Refused("None of these jobs has a report.", reason="no_report")
     return render_comparison(reports)
+
+
+def _read_report(job: Job) -> dict[str, Any]:
+    with job.report_data.open("rb") as file:
+        report = json.load(file)
+    if report["format"] != FORMAT:
+        raise Refused(f"{job} has a report of another format.", reason="no_report")
+    return report
 
 
 def _settings_of(job: Job) -> dict[str, Any]:

@@ -76,7 +76,7 @@ class SpreadSerializer(serializers.Serializer):
 class SettingSerializer(serializers.Serializer):
     label = serializers.CharField()  # type: ignore[assignment]
     settings = serializers.DictField()
-    jobs = serializers.PrimaryKeyRelatedField(many=True, read_only=True)
+    jobs = serializers.ListField(child=serializers.IntegerField())
     test = SpreadSerializer(allow_null=True)
     validation = SpreadSerializer(allow_null=True)
 

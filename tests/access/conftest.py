@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from game import frames
+from modelserver.jobs import comparison
 from modelserver.serving.messages import Reply
 from tests.access.scene import Scene
 from tests.access.sockets import serving
@@ -16,6 +17,7 @@ def scene(db, files, monkeypatch):
     no_bots = SimpleNamespace(Popen=lambda *_, **__: SimpleNamespace(wait=lambda: 0))
     monkeypatch.setattr(trials, "subprocess", no_bots)
     monkeypatch.setattr(scoring, "ask_model", lambda query: Reply())
+    monkeypatch.setattr(comparison, "render_comparison", lambda _: "The job's report")
     return Scene()
 
 

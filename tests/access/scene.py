@@ -22,6 +22,7 @@ from crowd.views import COOKIE
 from game.models import Round
 from modelserver.jobs.models import Job
 from modelserver.jobs.published.services import publish
+from modelserver.report.pages import FORMAT
 from releases.services import make_release
 from tests.console.office import Staff
 from tests.review.desk import rule
@@ -75,6 +76,7 @@ class Scene:
             round.story.text[:200]: {"admin", "reviewer"},
             playing.key: {"admin"},
             "The job's log": {"admin", "researcher"},
+            "The job's report": {"admin", "researcher"},
             **{secret: set() for secret in (person.token, study.salt, HOOK_SECRET)},
         }
 
@@ -99,6 +101,8 @@ class Scene:
 
     def _published(self):
         job = Job.objects.create(release_id=self.names["release"], status="succeeded", run="run")
+        job.report_page.save("report.html", ContentFile(b"The job's report"))
+        job.report_data.save("report.json", ContentFile(json.dumps({"format": FORMAT})))
         return {"trained_job": job.pk, "published": publish(job=job, studies=[self.study]).pk}
 
     def _other_studies(self):

@@ -40,6 +40,6 @@ if name == "train":
     checkpoint.unlink()
     (run / "README.md").write_text(f"Trained from step {step}.")
 if name == "report":
-    (run / "report.json").write_text("{}")
+    (run / "report.json").write_text('{"format": 0}')
     (run / "report.html").write_text(f"<p>{(run / 'README.md').read_text()}")
 print(json.dumps({"code_version": "abc", "validation": 0.5, "accuracy": 0.75}))

@@ -62,8 +62,15 @@ def test_a_jobs_page_has_its_card_and_frames_its_report(script, job, admin_clien
     page = admin_client.get(reverse("admin:jobs_job_change", args=[job.pk]))
     link = reverse("admin:jobs_job_report", args=[job.pk])
     assert "Trained from step 0." in page.text and f'src="{link}?"' in page.text
+    assert f"{reverse('published')}?job={job.pk}" in page.text
     assert "frame-src 'self'" in page["Content-Security-Policy"]
     framed, saved = admin_client.get(link), admin_client.get(link, {"download": ""})
     assert framed.getvalue() == saved.getvalue() == b"<p>Trained from step 0."
     assert [one["Content-Disposition"][:6] for one in (framed, saved)] == ["inline", "attach"]
     assert framed["Content-Security-Policy"].startswith("sandbox; default-src 'none'")
+
+
+def test_a_report_of_another_format_is_named(script, job, admin_client):
+    run_job(job.pk)
+    answer = admin_client.get("/api/jobs/compare-reports/", {"job": job.pk})
+    assert (answer.status_code, str(job) in answer.json()["detail"]) == (409, True)
