@@ -1,5 +1,6 @@
 """The model commands. PyTorch is imported only once a command needs it."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,10 @@ from modelserver.commandline import JsonFlag, new_app, show
 from modelserver.errors import BadInput
 from modelserver.progress import Progress
 from modelserver.settings import (
+    ABLATIONS,
+    DEFAULT_ENCODER,
     DEFAULT_MODEL,
+    ENCODERS,
     MAX_SEED,
     MODELS,
     TASKS,
@@ -37,15 +41,42 @@ def train(
         list[Path] | None, typer.Option(help="Data to train on first. May be repeated.")
     ] = None,
     model: Annotated[str, typer.Option(help=f"One of: {', '.join(MODELS)}.")] = DEFAULT_MODEL,
+    encoder: Annotated[
+        str,
+        typer.Option(
+            envvar="EPITHET_ENCODER",
+            help=f"One of: {', '.join(ENCODERS)}; or a Hugging Face model's name or folder.",
+        ),
+    ] = DEFAULT_ENCODER,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(help=f"Leave a part out: {', '.join(ABLATIONS)}. May be repeated."),
+    ] = None,
+    share: Annotated[float, typer.Option(help="Train on this share of the stories.")] = 1.0,
+    start_from: Annotated[
+        Path | None, typer.Option(help="Go on from this run's weights, without the primer.")
+    ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="Train for exactly this many epochs.")
     ] = None,
+    batch: Annotated[int | None, typer.Option(min=1, help="Stories in one step.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=MAX_SEED)] = 0,
     device: DeviceOption = Device.AUTO,
     as_json: JsonFlag = False,
 ) -> None:
     """Train a model, never on validation or test data."""
-    settings = TrainingSettings(task=task, model=model, epochs=epochs, seed=seed, device=device)
+    settings = TrainingSettings(
+        task=task,
+        model=model,
+        encoder=encoder,
+        without=tuple(sorted(set(without or ()))),
+        share=share,
+        start_from=start_from and str(start_from.resolve()),
+        epochs=epochs,
+        batch=batch,
+        seed=seed,
+        device=device,
+    )
     with Progress() as progress:
         progress.announce(0, "reading the data")
         stories = read_for_training(data, pretrain or [], seed=seed)
@@ -92,6 +123,8 @@ def benchmark(device: DeviceOption = Device.AUTO, as_json: JsonFlag = False) -> 
 
 
 def _require_model_packages() -> None:
+    # By default an idle thread spins for so long that training stalls on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     try:
         for package in ("numpy", "safetensors", "torch"):
             import_module(package)

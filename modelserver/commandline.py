@@ -1,6 +1,7 @@
 """What every command shares: `--json`, progress on standard error, errors without a traceback."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -39,7 +40,14 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def is_leader() -> bool:
+    """Of the processes that torchrun starts, only the first reports and writes."""
+    return os.environ.get("RANK", "0") == "0"
+
+
 def show(result: Mapping[str, Any], *, as_json: bool) -> None:
+    if not is_leader():
+        return
     if as_json:
         print(json.dumps(result), flush=True)
         return
@@ -50,4 +58,6 @@ def show(result: Mapping[str, Any], *, as_json: bool) -> None:
 def _plain(value: object) -> str:
     if isinstance(value, Mapping):
         return "(" + ", ".join(f"{key} {_plain(inner)}" for key, inner in value.items()) + ")"
+    if isinstance(value, list) and not value:
+        return "none"
     return "none" if value is None else str(round(value, 4) if isinstance(value, float) else value)

@@ -3,7 +3,7 @@
 import threading
 from typing import Self
 
-from modelserver.commandline import say
+from modelserver.commandline import is_leader, say
 
 HEARTBEAT_SECONDS = 2.0
 
@@ -38,7 +38,8 @@ class Progress:
 
     def _print(self) -> None:
         with self._printing:
-            say(self._line)
+            if is_leader():
+                say(self._line)
 
 
 def _format(share: float, status: str) -> str:

@@ -11,14 +11,20 @@ MODELS = {
 }
 DEFAULT_MODEL = "library"
 ENCODERS = {
-    "small": "A pretrained encoder of about 100 million weights.",
-    "large": "A larger one: more accurate, and several times as slow.",
+    "small": "The first 9 layers of DeBERTa v3 base.",
+    "large": "The first 18 layers of DeBERTa v3 large: more accurate, and several times as slow.",
     "none": "An LSTM that learns its words from the training data alone.",
+}
+DEFAULT_ENCODER = "small"
+ENCODER_MODELS = {
+    "small": "cross-encoder/nli-deberta-v3-base",
+    "large": "cross-encoder/nli-deberta-v3-large",
 }
 ABLATIONS = {
     "slots": "A description is matched with the names' own places in the story.",
     "routing": "Each word goes to the last name before it.",
-    "primer": "No pretraining on the model-written stories that come with Epithet.",
+    "separate-words": "A slot holds the mean of its words, as one vector.",
+    "primer": "No training on the model-written stories that come with Epithet.",
 }
 TASKS = {"ann": "Which named character of a story does a description pick out?"}
 MAX_SEED = 2**63 - 1
@@ -34,7 +40,12 @@ class Device(StrEnum):
 class TrainingSettings:
     task: str = "ann"
     model: str = DEFAULT_MODEL
-    epochs: int | None = None  # None: chosen by the size of the data, with early stopping
+    encoder: str = DEFAULT_ENCODER  # one of ENCODERS, a name on the Hugging Face Hub, or a folder
+    without: tuple[str, ...] = ()
+    share: float = 1.0
+    start_from: str | None = None
+    epochs: int | None = None  # None: chosen by the size of the data
+    batch: int | None = None  # stories in one step of one process; None: the network's own choice
     seed: int = 0
     device: Device = Device.AUTO
 
@@ -42,6 +53,13 @@ class TrainingSettings:
         require_task(self.task)
         if self.model not in MODELS:
             raise BadInput(f"There is no model {self.model!r}; choose from: {', '.join(MODELS)}.")
+        for part in self.without:
+            if part not in ABLATIONS:
+                raise BadInput(f"--without takes one of: {', '.join(ABLATIONS)}; not {part!r}.")
+            if self.model != DEFAULT_MODEL:
+                raise BadInput(f"--without is for the model {DEFAULT_MODEL!r}, not {self.model!r}.")
+        if not 0 < self.share <= 1:
+            raise BadInput(f"--share takes a number above 0 and up to 1, not {self.share}.")
 
 
 def require_task(task: str) -> None:

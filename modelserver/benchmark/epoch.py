@@ -8,11 +8,11 @@ import torch
 
 from modelserver.benchmark.workload import Size
 from modelserver.network.base import Sizes
-from modelserver.network.vocabulary import MAX_WORDS, SPECIAL_WORDS, Vocabulary
+from modelserver.network.vocabulary import MAX_WORDS, SPECIAL_WORDS
 from modelserver.records import StoryRecord
 from modelserver.tasks.passages import Passage, to_passage
-from modelserver.training.guesser import Guesser
-from modelserver.training.loop import _learn
+from modelserver.training.guesser import Design, Guesser
+from modelserver.training.loop import learn
 
 NAMES = ["Ann", "Bob", "Mary", "Tom"]  # each has one expression
 DESCRIPTION_WORDS = (3, 12)
@@ -23,7 +23,7 @@ def make_trainer(size: Size, device: torch.device) -> Callable[[int], None]:
     """A function that takes so many steps, each on `size.stories` stories."""
     rng, words = random.Random(0), [f"w{number}" for number in range(MAX_WORDS)]
     sizes = Sizes(dimensions=size.dimensions, slots=size.slots)
-    guesser = Guesser.untrained("amore", sizes, Vocabulary([*SPECIAL_WORDS, *words]), device)
+    guesser = Guesser.untrained(Design(model="amore", sizes=sizes, vocabulary=[*SPECIAL_WORDS, *words]), device)
     optimiser = torch.optim.AdamW(guesser.network.parameters(), fused=True)
     batches = [
         guesser.batch([_passage(rng, words, size.words) for _ in range(size.stories)])
@@ -32,7 +32,7 @@ def make_trainer(size: Size, device: torch.device) -> Callable[[int], None]:
 
     def train(steps: int) -> None:
         for batch in islice(cycle(batches), steps):
-            _learn(guesser, optimiser, batch)
+            learn(guesser.network, optimiser, batch)
 
     return train
 

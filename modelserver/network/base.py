@@ -29,6 +29,8 @@ class Recipe:
     batch_stories: int = 16
     max_epochs: int = 30
     max_words: int = 12_000_000  # read in one stage of training, unless one epoch is longer
+    # Such a network is slow, gains from the primer, and is best once its learning rate has run out.
+    is_pretrained: bool = False
 
 
 class Output(NamedTuple):
@@ -55,4 +57,10 @@ class Network(nn.Module):
         return None
 
     def prime(self, vocabulary: Vocabulary, encoder: str) -> None:
-        """Called once before training, to take what it needs from a pretrained encoder."""
+        """Called once on a new network, to take what it needs from a pretrained encoder."""
+
+    def begin(self) -> None:
+        """Called once before training, to take the form in which it learns."""
+
+    def finish(self) -> None:
+        """Called once after training, to take the form in which it is stored."""

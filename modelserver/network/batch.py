@@ -36,6 +36,8 @@ class Batch:
     story_of: Tensor  # (Q,) the story that each description is about
     candidates: Tensor  # (B, N) false for padding
     targets: Tensor  # (Q,)
+    links: Tensor  # (B, T) the candidate that a word refers to, where a corpus says; else NOBODY
+    passages: Sequence[Passage]
 
 
 def group_passages(passages: Iterable[Passage], size: int) -> Iterator[list[Passage]]:
@@ -43,7 +45,7 @@ def group_passages(passages: Iterable[Passage], size: int) -> Iterator[list[Pass
     group: list[Passage] = []
     for part in (part for passage in passages for part in _divide(passage)):
         grown = [*group, part]
-        if group and (len(grown) > size or len(questions_of(grown)) * _longest(grown) > MAX_CELLS):
+        if group and (len(grown) > size or _cells(grown) > MAX_CELLS):
             yield group
             grown = [part]
         group = grown
@@ -55,7 +57,7 @@ def make_batch(passages: Sequence[Passage], vocabulary: Vocabulary, device: torc
     spellings: dict[tuple[str, int], int] = {}
 
     def pad(rows: list[list[int]], filler: int) -> Tensor:
-        table = np.full((len(rows), max(1, *map(len, rows))), filler, dtype=np.int64)
+        table = np.full((len(rows), max([1, *map(len, rows)])), filler, dtype=np.int64)
         for padded, row in zip(table, rows, strict=True):
             padded[: len(row)] = row
         return torch.from_numpy(table).to(device)
@@ -71,21 +73,30 @@ def make_batch(passages: Sequence[Passage], vocabulary: Vocabulary, device: torc
             owners=pad([text.owners for text in texts], NOBODY),
         )
 
+    def links(passage: Passage) -> list[int]:
+        return [passage.links.get(place, NOBODY) for place in range(len(passage.story.words))]
+
     questions = questions_of(passages)
     story_of = [number for number, passage in enumerate(passages) for _ in passage.questions]
     return Batch(
         stories=stack([passage.story for passage in passages]),
         descriptions=stack([question.description for question in questions]),
-        story_of=torch.tensor(story_of, device=device),
+        story_of=torch.tensor(story_of, dtype=torch.long, device=device),
         candidates=pad([[1] * len(passage.candidates) for passage in passages], 0).bool(),
-        targets=torch.tensor([question.target for question in questions], device=device),
+        targets=torch.tensor([one.target for one in questions], dtype=torch.long, device=device),
+        links=pad(list(map(links, passages)), NOBODY),
+        passages=passages,
     )
 
 
 def _divide(passage: Passage) -> Iterator[Passage]:
     step = max(1, MAX_CELLS // _longest([passage]))
-    for start in range(0, len(passage.questions), step):
+    for start in range(0, max(1, len(passage.questions)), step):
         yield replace(passage, questions=passage.questions[start : start + step])
+
+
+def _cells(passages: list[Passage]) -> int:
+    return max(len(questions_of(passages)), len(passages)) * _longest(passages)
 
 
 def _longest(passages: list[Passage]) -> int:

@@ -13,7 +13,7 @@ def overlap_features(batch: Batch) -> Tensor:
     story = batch.stories.spellings[batch.story_of]
     description = batch.descriptions.spellings
     word = _occurs(story, description)
-    base = torch.maximum(story.max(), description.max()) + 1
+    base = batch.stories.spellings.numel() + description.numel() + 1  # above every id
     pair = _occurs(_pairs(story, base), _pairs(description, base))
     rarity = word / _counts(batch.stories.spellings)[batch.story_of]
 

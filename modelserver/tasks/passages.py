@@ -42,6 +42,11 @@ class Passage:
     questions: list[Question]
     links: dict[int, int]  # the candidate that a word of the story refers to, where labels say
 
+    @property
+    def length(self) -> int:
+        """The words of its story and its descriptions."""
+        return len(self.story.words) + sum(len(one.description.words) for one in self.questions)
+
 
 def to_passage(record: StoryRecord) -> Passage:
     finder = NameFinder(record.names, split_words(record.story))

@@ -23,6 +23,8 @@ class TrainingStories:
     validation_source: str  # "validation", "holdout", or "train" when there is only one story
     pretrain_left_out: int = 0  # for sharing a book or a passage with the validation stories
     files: list[Path] = field(default_factory=list)
+    data_paths: Sequence[Path] = ()
+    pretrain_paths: Sequence[Path] = ()
 
     @property
     def groups(self) -> list[str]:
@@ -54,7 +56,8 @@ def read_for_training(
     offered, more_files = _read_trainable(pretrain, closed={"test", "validation"})
     earlier = apart_from(validation, offered)
     files = list(dict.fromkeys(files + more_files))
-    return TrainingStories(earlier, train, validation, source, len(offered) - len(earlier), files)
+    left_out = len(offered) - len(earlier)
+    return TrainingStories(earlier, train, validation, source, left_out, files, data, pretrain)
 
 
 def hold_out(records: list[StoryRecord], seed: int) -> tuple[list[StoryRecord], list[StoryRecord]]:

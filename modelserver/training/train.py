@@ -1,105 +1,113 @@
 """One training run, from stories to a stored model."""
 
-import random
+import hashlib
+import json
 import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from modelserver.errors import BadInput
-from modelserver.network.base import Sizes
-from modelserver.network.vocabulary import Vocabulary
+from modelserver.commandline import is_leader
+from modelserver.network.base import Recipe
 from modelserver.progress import Progress
-from modelserver.records import StoryRecord
-from modelserver.settings import TrainingSettings
-from modelserver.tasks.passages import NOBODY, Passage, questions_of, to_passage
+from modelserver.settings import DEFAULT_MODEL, TrainingSettings
+from modelserver.tasks.passages import questions_of, to_passage
 from modelserver.tasks.splits import TrainingStories
-from modelserver.training.devices import prepare_device
-from modelserver.training.guesser import Guesser
-from modelserver.training.loop import Epoch, fit, plan
+from modelserver.training import plan
+from modelserver.training.checkpoint import Checkpoint
+from modelserver.training.config import read_config
+from modelserver.training.devices import encoder_dtype, enough_memory, prepare_device, use_threads
+from modelserver.training.loop import Trainer, validate
+from modelserver.training.provenance import Sources, code_version, library_versions
 from modelserver.training.runs import WEIGHTS, check_destination, save_run
+from modelserver.training.start import first_guesser, inherit
+from modelserver.training.team import Team, join_team
 
-
-@dataclass(frozen=True)
-class Stage:
-    label: str
-    train: list[Passage]
-    validation: list[Passage]
-    span: tuple[float, float]  # the shares of the whole run at which it starts and ends
+# How much a pretrained encoder reads by default, against a CPU that computes in 16 bits.
+GPU_PACE, FLOAT32_PACE = 50, 0.5
 
 
 def train_run(
     stories: TrainingStories, settings: TrainingSettings, out: Path, progress: Progress
 ) -> dict[str, Any]:
-    started = time.monotonic()
     check_destination(out)
     if (out / WEIGHTS).exists():
         progress.announce(0, f"the run in {out} will be replaced once this one is finished")
-    device = prepare_device(settings.device)
-    pretrain, train = _learnable(stories.pretrain), _learnable(stories.train)
+    with enough_memory(), join_team(prepare_device(settings.device)) as team:
+        return _train(stories, inherit(settings), out, progress, team)
+
+
+def _train(
+    stories: TrainingStories, settings: TrainingSettings, out: Path, progress: Progress, team: Team
+) -> dict[str, Any]:
+    started, seed, links = time.monotonic(), settings.seed, settings.model == DEFAULT_MODEL
+    pretrain = plan.learnable(stories.pretrain, links=links)
+    train = plan.take_share(plan.learnable(stories.train, links=links), settings.share, seed)
     validation = [to_passage(record) for record in stories.validation]
 
-    torch.manual_seed(settings.seed)
-    vocabulary = Vocabulary.from_passages([*pretrain, *train])
-    guesser = Guesser.untrained(settings.model, Sizes(), vocabulary, device)
+    progress.update(0, "preparing the network")
+    guesser = first_guesser(settings, [*pretrain, *train], team.device)
+    guesser.network.begin()
+    recipe = _recipe(guesser.network.recipe, settings, team.device)
+    use_threads(many=recipe.is_pretrained)
+    has_primer = recipe.is_pretrained and not (settings.start_from or "primer" in settings.without)
+    primer = plan.draw_primer(train, recipe, seed) if has_primer else []
+    stages = [plan.plan_pretraining(pretrain, recipe, settings.epochs, seed)] if pretrain else []
+    stages.append(plan.plan_training(train, primer, validation, recipe, settings.epochs))
     progress.announce(
         0,
-        f"training {settings.model} on {device.type} with {len(train)} stories; "
-        f"validating on {len(validation)} ({stories.validation_source})",
+        f"training {settings.model} on {team.device.type} with {len(train)} stories"
+        + (f" and {len(primer)} of the primer" if primer else "")
+        + f"; validating on {len(validation)} ({stories.validation_source})",
     )
-    handover = 0.99 * len(pretrain) / (len(pretrain) + len(train))
-    if pretrain:
-        _run(Stage("pretraining epoch", pretrain, [], (0, handover)), guesser, settings, progress)
-    epochs = _run(Stage("epoch", train, validation, (handover, 0.99)), guesser, settings, progress)
+
+    sources, code = Sources.of(stories), code_version()
+    earlier = read_config(Path(settings.start_from)) if settings.start_from else None
+    same = [asdict(replace(settings, start_from=None)), [*sources.files.values()], code, team.size]
+    same += [asdict(recipe), earlier and earlier.weights_sha256]
+    checkpoint = Checkpoint(out, hashlib.sha256(json.dumps(same).encode()).hexdigest())
+    history = Trainer(guesser, recipe, seed, team, checkpoint, progress).run(stages)
+    guesser.network.finish()
 
     result = {
-        "validation": max(epoch.validation or 0.0 for epoch in epochs),
+        "validation": validate(guesser, validation, team),
         "validation_source": stories.validation_source,
         "validation_examples": len(questions_of(validation)),
         "train_examples": len(questions_of(train)),
-        "pretrain_examples": len(questions_of(pretrain)),
+        "pretrain_examples": len(questions_of(stages[0].epochs[0])) if pretrain else 0,
+        "pretrain_stories": len(stages[0].epochs[0]) if pretrain else 0,
+        "pretrain_left_out": stories.pretrain_left_out,
+        "primer_examples": len(questions_of(primer)),
         "model": settings.model,
-        "device": device.type,
-        "seed": settings.seed,
-        "epochs": len(epochs),
+        "device": team.device.type,
+        "processes": team.size,
+        "seed": seed,
+        "epochs": history[-1].number,
         "seconds": time.monotonic() - started,
     }
-    history = [asdict(epoch) for epoch in epochs]
-    save_run(guesser, out, task=settings.task, training={**result, "history": history})
+    if is_leader():
+        save_run(
+            guesser,
+            out,
+            settings=settings,
+            code_version=code,
+            libraries=library_versions(),
+            data=sources,
+            trained_groups=sorted({*stories.groups, *(earlier.trained_groups if earlier else ())}),
+            training={**result, "history": [epoch.model_dump() for epoch in history]},
+        )
+        checkpoint.remove()
     progress.announce(1, f"saved the run; validation {result['validation']:.3f}")
-    return result
+    return result | {"settings": json.loads(json.dumps(asdict(settings))), "code_version": code}
 
 
-def _learnable(records: Sequence[StoryRecord]) -> list[Passage]:
-    """The passages, less the questions whose target the story never names."""
-    passages = []
-    for passage in map(to_passage, records):
-        if questions := [one for one in passage.questions if one.target != NOBODY]:
-            passages.append(replace(passage, questions=questions))
-    if records and not passages:
-        raise BadInput("No story to train on mentions the target of any of its expressions.")
-    return passages
-
-
-def _run(
-    stage: Stage, guesser: Guesser, settings: TrainingSettings, progress: Progress
-) -> list[Epoch]:
-    schedule = plan(stage.train, settings.epochs)
-    epochs: list[Epoch] = []
-    start, end = stage.span
-
-    def on_step(done: float) -> None:
-        status = f"{stage.label} {len(epochs) + 1}/{schedule.epochs}"
-        progress.update(start + (end - start) * done, status)
-
-    rng = random.Random(settings.seed)
-    for epoch in fit(guesser, stage.train, stage.validation, schedule, rng, on_step):
-        epochs.append(epoch)
-        status = f"{stage.label} {epoch.number}/{schedule.epochs} loss {epoch.loss:.2f}"
-        if epoch.validation is not None:
-            status += f" validation {epoch.validation:.3f}"
-        progress.announce(start + (end - start) * epoch.number / schedule.epochs, status)
-    return epochs
+def _recipe(own: Recipe, settings: TrainingSettings, device: torch.device) -> Recipe:
+    pace = 1.0
+    if own.is_pretrained and device.type == "cuda":
+        pace = GPU_PACE
+    elif own.is_pretrained and encoder_dtype(device) == torch.float32:
+        pace = FLOAT32_PACE
+    batch = settings.batch or own.batch_stories
+    return replace(own, batch_stories=batch, max_words=round(pace * own.max_words))

@@ -1,0 +1,1 @@
+"""Reads stories and descriptions with an encoder that was trained elsewhere."""
