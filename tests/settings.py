@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 for _name in ("REDIS_URL", "S3_BUCKET", "EPITHET_URL", "EPITHET_CHORES"):
     os.environ.pop(_name, None)
 os.environ["EPITHET_DATA"] = _folder
+os.environ |= {"EPITHET_ENCODER": "none", "HF_HUB_OFFLINE": "1"}  # tests download nothing
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 
 from webapp.settings import *  # noqa: E402, F403

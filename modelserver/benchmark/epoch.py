@@ -23,7 +23,9 @@ def make_trainer(size: Size, device: torch.device) -> Callable[[int], None]:
     """A function that takes so many steps, each on `size.stories` stories."""
     rng, words = random.Random(0), [f"w{number}" for number in range(MAX_WORDS)]
     sizes = Sizes(dimensions=size.dimensions, slots=size.slots)
-    guesser = Guesser.untrained(Design(model="amore", sizes=sizes, vocabulary=[*SPECIAL_WORDS, *words]), device)
+    guesser = Guesser.untrained(
+        Design(model="amore", sizes=sizes, vocabulary=[*SPECIAL_WORDS, *words]), device
+    )
     optimiser = torch.optim.AdamW(guesser.network.parameters(), fused=True)
     batches = [
         guesser.batch([_passage(rng, words, size.words) for _ in range(size.stories)])

@@ -1,9 +1,8 @@
-"""Builds each network of `settings.MODELS` by name."""
+"""Builds each network of `settings.MODELS` but the default by name."""
 
 from collections.abc import Callable
 
 from modelserver.network.amore import Amore
 from modelserver.network.base import Network, Sizes
-from modelserver.network.library import NamedLibrary
 
-NETWORKS: dict[str, Callable[[int, Sizes], Network]] = {"library": NamedLibrary, "amore": Amore}
+NETWORKS: dict[str, Callable[[int, Sizes], Network]] = {"amore": Amore}

@@ -39,7 +39,9 @@ class Guesser:
     def untrained(cls, design: Design, device: torch.device, reader: Reader | None = None) -> Self:
         words = len(design.vocabulary)
         if design.model == DEFAULT_MODEL:
-            network: Network = NamedLibrary(reader or LstmReader(words, design.sizes), design.without)
+            network: Network = NamedLibrary(
+                reader or LstmReader(words, design.sizes), design.without
+            )
         else:
             network = NETWORKS[design.model](words, design.sizes)
         return cls(design, Vocabulary(design.vocabulary), network.to(device), device)

@@ -110,7 +110,9 @@ class Trainer:
     def _close_epoch(self, stage: Stage, steps: int) -> None:
         at = self.at
         score = validate(self.guesser, stage.validation, self.team) if stage.validation else None
-        epoch = Epoch(stage=stage.label, number=at.epoch + 1, loss=at.loss / steps, validation=score)
+        epoch = Epoch(
+            stage=stage.label, number=at.epoch + 1, loss=at.loss / steps, validation=score
+        )
         at.history.append(epoch)
         at.epoch, at.step, at.loss = epoch.number, 0, 0
         if stage.keeps_best and score is not None and score >= at.best:

@@ -56,7 +56,9 @@ def draw_primer(train: Sequence[Passage], recipe: Recipe, seed: int) -> list[Pas
     if need <= 0:
         return []
     primer = _shuffled(learnable(read_file(PRIMER), links=False), seed)
-    return _up_to(primer, min(1, 1.25 * need) * min(_words(primer), PRIMER_WORDS * recipe.max_words))
+    return _up_to(
+        primer, min(1, 1.25 * need) * min(_words(primer), PRIMER_WORDS * recipe.max_words)
+    )
 
 
 def plan_pretraining(

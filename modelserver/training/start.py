@@ -21,7 +21,9 @@ def inherit(settings: TrainingSettings) -> TrainingSettings:
     if not settings.start_from:
         return settings
     earlier = read_config(Path(settings.start_from)).settings
-    if settings.model not in (DEFAULT_MODEL, earlier.model) or {*settings.without} - {*earlier.without}:
+    if settings.model not in (DEFAULT_MODEL, earlier.model) or {*settings.without} - {
+        *earlier.without
+    }:
         raise BadInput("--start-from takes that run's network; leave out --model and --without.")
     return replace(settings, model=earlier.model, encoder=earlier.encoder, without=earlier.without)
 

@@ -21,7 +21,8 @@ class Install:
         inherited = {
             key: value for key, value in os.environ.items() if not key.startswith(SETTINGS)
         }
-        self.env = {**inherited, "EPITHET_DATA": str(self.folder / "data-folder"), **settings}
+        own = {"EPITHET_DATA": str(self.folder / "data-folder"), "EPITHET_ENCODER": "none"}
+        self.env = inherited | own | settings
 
     def run(self, *arguments):
         command = [PROGRAMS / "epithet", *map(str, arguments)]

@@ -19,7 +19,7 @@ WINDOW = 384  # tokens of a story in one row
 MARGIN = 48  # of them on either side, which are there only as context
 ROOM_FOR_DESCRIPTIONS = 256  # tokens in one row; more descriptions take another
 # Names for either sex that encoders know, since a renaming must change nothing.
-STAND_INS = "Alex Sam Jordan Taylor Morgan Robin Chris Lee Jamie Kim Casey Terry Kelly Dana".split()
+STAND_INS = ["Alex", "Sam", "Jordan", "Taylor", "Morgan", "Robin", "Chris", "Lee", "Jamie", "Kim", "Casey", "Terry", "Kelly", "Dana"]
 
 
 @dataclass
@@ -109,7 +109,9 @@ def _cut(spans: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
 def _stand_ins(passage: Passage, rng: random.Random | None) -> list[str]:
     taken = set(passage.story.words)
     numbered = (f"{name}{lap or ''}" for lap in count() for name in STAND_INS)
-    names = list(islice((one for one in numbered if one.lower() not in taken), len(passage.candidates)))
+    names = list(
+        islice((one for one in numbered if one.lower() not in taken), len(passage.candidates))
+    )
     return rng.sample(names, len(names)) if rng else names
 
 

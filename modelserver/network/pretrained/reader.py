@@ -71,7 +71,9 @@ class PretrainedReader(Reader):
         context, content = pad_sequence(list(words), batch_first=True).unbind(dim=2)
         T, K = content.shape[1], max(one.shape[1] for one in cues)
         all_cues = torch.cat([functional.pad(one, (0, 0, 0, K - one.shape[1])) for one in cues])
-        cosines = [functional.pad(one, (0, T - one.shape[2], 0, K - one.shape[1])) for one in likeness]
+        cosines = [
+            functional.pad(one, (0, T - one.shape[2], 0, K - one.shape[1])) for one in likeness
+        ]
         return Encoding(
             context=_standardise(context),
             content=content,
