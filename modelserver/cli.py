@@ -11,6 +11,7 @@ from modelserver.analysis.summary import summarise
 from modelserver.commandline import JsonFlag, new_app, show
 from modelserver.errors import BadInput
 from modelserver.progress import Progress
+from modelserver.report_commands import compare, report
 from modelserver.settings import (
     ABLATIONS,
     DEFAULT_ENCODER,
@@ -120,6 +121,10 @@ def benchmark(device: DeviceOption = Device.AUTO, as_json: JsonFlag = False) -> 
     from modelserver.benchmark.run import run_benchmark
 
     show(run_benchmark(device), as_json=as_json)
+
+
+app.command()(report)
+app.command()(compare)
 
 
 def _require_model_packages() -> None:

@@ -15,6 +15,7 @@ from modelserver.records import Expression, StoryRecord
 from modelserver.tasks.files import find_files, split_of_file
 from modelserver.tasks.passages import NOBODY, Passage, Question, to_passage
 from modelserver.tasks.splits import read_for_scoring
+from modelserver.training.provenance import sha256_of
 
 
 class _AnnotatedExpression(Expression):
@@ -86,8 +87,3 @@ def _other_fields(files: list[Path]) -> dict[tuple[str, str], dict[str, Any]]:
         for _, line in read_jsonl(file, _AnnotatedLine)
         for expression in line.expressions
     }
-
-
-def sha256_of(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -17,8 +17,9 @@ MAX_TIP_CHARACTERS = 120
 
 def heat_maps(read: Reader, exam: Exam, hits: np.ndarray) -> list[dict[str, Any]]:
     """The first story with no error and the first with one: nobody picks a flattering case."""
-    faulty = set(exam.stories[~hits].tolist())
-    flawless = set(range(len(exam.records))) - faulty
+    readable = {number for number, passage in enumerate(exam.passages) if passage.candidates}
+    faulty = readable & set(exam.stories[~hits].tolist())
+    flawless = readable - faulty
     maps = []
     for number in [min(kind) for kind in (flawless, faulty) if kind]:
         record, passage = exam.records[number], exam.passages[number]
@@ -54,7 +55,7 @@ def entity_map(read: Reader, exam: Exam) -> dict[str, Any] | None:
     for number in random.Random(0).sample(range(len(exam.records)), len(exam.records)):
         record, passage = exam.records[number], exam.passages[number]
         if len(points) >= MAX_POINTS or not (reading := read(passage)):
-            break
+            continue
         for slot, vector in enumerate(reading.entities):
             name = passage.candidates[slot] if reading.slots_are_names else f"slot {slot + 1}"
             said = [one.text for one in record.expressions if one.target == name]

@@ -39,6 +39,7 @@ MENTIONS = {
 _TRAINING = {
     "train_examples": "training expressions",
     "pretrain_examples": "pretraining expressions",
+    "primer_examples": "expressions of the primer (model-written)",
     "validation_examples": "validation expressions",
     "epochs": "epochs trained",
     "seconds": "seconds of training",
