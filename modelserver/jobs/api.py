@@ -43,7 +43,7 @@ class JobViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     queryset = Job.objects.prefetch_related("pretrain")
 
     def get_serializer_class(self) -> type[serializers.JobSummarySerializer]:
-        own = {"list": serializers.JobSummarySerializer, "batch": serializers.BatchSerializer}
+        own = {"list": serializers.JobSummarySerializer, "grid": serializers.GridSerializer}
         return own.get(self.action, serializers.JobSerializer)
 
     def perform_create(self, serializer: BaseSerializer) -> None:
@@ -53,7 +53,7 @@ class JobViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(responses={201: serializers.StartedSerializer})
     @action(detail=False, methods=["post"])
-    def batch(self, request: Request) -> Response:
+    def grid(self, request: Request) -> Response:
         """Start a job for each combination of the listed values."""
         asked = self.get_serializer(data=request.data)
         asked.is_valid(raise_exception=True)

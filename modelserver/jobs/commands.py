@@ -17,9 +17,10 @@ from modelserver.jobs.tether import BY_SIGNAL
 PYTHON = [sys.executable, "-m"]
 PROGRAM = "modelserver"
 OWN_ERROR = re.compile(r"^Error: (.*)", re.MULTILINE)
+EXCEPTION = re.compile(r"\b\w+Error: .+")
 # torchrun ends with 1 whatever befell a rank. Its summary ends with the first to fail.
 RANK_STATUS = re.compile(r"^ +exitcode +: (-?\d+)", re.MULTILINE)
-LESS_MEMORY = "Try a smaller encoder, fewer jobs at once on the worker, or a larger machine."
+LESS_MEMORY = "Try a smaller batch or encoder, fewer jobs on this machine, or a larger one."
 
 
 def run_command(
@@ -59,8 +60,9 @@ def run_command(
 def explain_failure(name: str, status: int, said: str) -> Refused | Setback:
     said = said.replace("\0", "")
     if own := OWN_ERROR.search(said):
-        advice = f" {LESS_MEMORY}" if own[1].startswith("Out of memory") else ""
-        return Refused(f"`{name}` failed: {own[1]}{advice}")
+        if own[1].startswith("Out of memory"):
+            return Refused(f"Out of memory in `{name}`. {LESS_MEMORY}")
+        return Refused(f"`{name}` failed: {own[1]}")
     status = int([status, *RANK_STATUS.findall(said)][-1])
     killed_by = -status if status < 0 else status - BY_SIGNAL
     if killed_by == signal.SIGKILL:
@@ -70,8 +72,8 @@ def explain_failure(name: str, status: int, said: str) -> Refused | Setback:
         )
     if killed_by == signal.SIGTERM:
         return Setback(f"`{name}` was told to stop, as when its machine shuts down.")
-    last_line = said.strip().rpartition("\n")[2]
-    return Refused(f"`{name}` ended with status {status}; see the log. {last_line}")
+    last_error = ["", *EXCEPTION.findall(said)][-1]
+    return Refused(f"`{name}` ended with status {status}; see the log. {last_error}".strip())
 
 
 def _has_ended(child: subprocess.Popen[bytes]) -> bool:

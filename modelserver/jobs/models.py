@@ -45,7 +45,7 @@ class Job(models.Model):
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
     # What one request can give several values of.
-    VARIED = ("model", "encoder", "without", "share", "epochs", "seed")
+    VARIED = ("model", "encoder", "without", "share", "epochs", "batch", "seed")
 
     release = models.ForeignKey(Release, models.PROTECT, related_name="jobs")
     pretrain = models.ManyToManyField(
@@ -72,7 +72,13 @@ class Job(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1000)],
-        help_text="Passes over the data. If empty, training stops when validation stops improving.",
+        help_text="Passes over the data. If empty, the size of the data decides.",
+    )
+    batch = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(10_000)],
+        help_text="Stories in one step; fewer need less memory. If empty, the model's own choice.",
     )
     seed = models.PositiveIntegerField(default=0, validators=[MaxValueValidator(2**31 - 1)])
     thorough = models.BooleanField(

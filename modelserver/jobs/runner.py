@@ -1,5 +1,6 @@
 """The steps of a job: train, score, report. An attempt skips those that an earlier one stored."""
 
+import json
 import logging
 import socket
 from pathlib import Path
@@ -14,6 +15,8 @@ from modelserver.jobs.checkpoints import Checkpoints
 from modelserver.jobs.commands import run_command
 from modelserver.jobs.models import Job
 from modelserver.jobs.services import put_back
+from modelserver.settings import DEFAULT_ENCODER
+from modelserver.training.provenance import code_version
 from releases.services import copy_release
 
 logger = logging.getLogger(__name__)
@@ -58,27 +61,41 @@ def _take_steps(attempt: Attempt) -> None:
     job, run = attempt.job, attempt.folder / RUN
     trained_at = 0.2 if job.thorough else 0.9
     attempt.log.add(f"Attempt {job.attempt}, on {socket.gethostname()}.")
-    attempt.transfer(copy_release, release=job.release, folder=attempt.folder / RELEASE)
+    pretrain = {f"pretrain-{one.pk}": one for one in job.pretrain.select_related("study")}
+    for folder, release in {RELEASE: job.release, **pretrain}.items():
+        attempt.transfer(copy_release, release=release, folder=attempt.folder / folder)
     if job.run:
         attempt.transfer(files.unpack_run, job, run)
+        _point_at_our_data(run)
     else:
-        _train(attempt, run, span=(0, trained_at))
+        _train(attempt, run, sorted(pretrain), span=(0, trained_at))
     if "test" not in job.results:
         _score(attempt, span=(trained_at, trained_at))
     _report(attempt, run, span=(trained_at, 0.99))
 
 
-def _train(attempt: Attempt, run: Path, span: tuple[float, float]) -> None:
+def _point_at_our_data(run: Path) -> None:
+    """A thorough report trains on the files that the run names, in an earlier attempt's folder."""
+    config = json.loads((run / "config.json").read_bytes())
+    sources, earlier = config["data"], Path(config["data"]["data"][0]).parent
+
+    def moved(path: str) -> str:
+        return str(run.parent / Path(path).relative_to(earlier))
+
+    sources |= {kind: list(map(moved, sources[kind])) for kind in ("data", "pretrain")}
+    sources["files"] = {moved(path): sha256 for path, sha256 in sources["files"].items()}
+    (run / "config.json").write_text(json.dumps(config))
+
+
+def _train(attempt: Attempt, run: Path, pretrain: list[str], span: tuple[float, float]) -> None:
     job = attempt.job
-    # Fixed by the first attempt, since the next worker may have another default.
-    attempt.save(encoder=job.encoder or settings.JOB_ENCODER)
+    # The first attempt fixes the encoder, since the next worker may have another default.
+    encoder = job.encoder or settings.JOB_ENCODER or DEFAULT_ENCODER
+    attempt.save(encoder=encoder, code_version=code_version())
     arguments = ["train", "--task", "ann", "--data", RELEASE, "--out", RUN]
     for name, value in job.training_settings().items():
         arguments += [f"--{name}={one}" for one in (value if name == "without" else [value])]
-    for release in job.pretrain.select_related("study").order_by("pk"):
-        folder = f"pretrain-{release.pk}"
-        attempt.transfer(copy_release, release=release, folder=attempt.folder / folder)
-        arguments += ["--pretrain", folder]
+    arguments += [f"--pretrain={folder}" for folder in pretrain]
     checkpoints = Checkpoints(attempt, run)
     checkpoints.restore()
     result = run_command(
@@ -91,7 +108,6 @@ def _train(attempt: Attempt, run: Path, span: tuple[float, float]) -> None:
     attempt.save(
         **attempt.transfer(files.store_run, job, run),
         card=(run / "README.md").read_text(encoding="utf-8"),
-        code_version=result["code_version"],
         results={"train": result},
         setbacks=0,
     )

@@ -36,7 +36,7 @@ class JobSerializer(JobSummarySerializer):
         fields = [*JobSummarySerializer.Meta.fields, "card", "log"]
 
 
-class BatchSerializer(JobSummarySerializer):
+class GridSerializer(JobSummarySerializer):
     """A job's fields, with a list of values for each setting that can vary."""
 
     class Meta:

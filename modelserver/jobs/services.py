@@ -27,7 +27,7 @@ MOST_SETBACKS = 3
 ANNOUNCE_AGAIN = timedelta(minutes=2)
 WORKER_LOST = (
     "Its worker died or fell silent. If the job is the cause, as when it takes all the memory, "
-    "try a smaller encoder or a larger machine."
+    "try a smaller batch or encoder, or a larger machine."
 )
 
 

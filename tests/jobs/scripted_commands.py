@@ -39,7 +39,12 @@ match cue.exists() and cue.read_text().split(maxsplit=1):
 if name == "train":
     checkpoint.unlink()
     (run / "README.md").write_text(f"Trained from step {step}.")
+    files = {str(Path("release/data/train.jsonl").resolve()): ""}
+    data = {"data": [str(Path("release").resolve())], "pretrain": [], "files": files}
+    (run / "config.json").write_text(json.dumps({"data": data}))
 if name == "report":
+    data = json.loads((run / "config.json").read_text())["data"]
+    assert all(Path(path).exists() for path in [*data["data"], *data["files"]])
     (run / "report.json").write_text('{"format": 0}')
     (run / "report.html").write_text(f"<p>{(run / 'README.md').read_text()}")
-print(json.dumps({"code_version": "abc", "validation": 0.5, "accuracy": 0.75}))
+print(json.dumps({"validation": 0.5, "accuracy": 0.75}))

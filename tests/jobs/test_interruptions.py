@@ -176,8 +176,8 @@ def test_a_new_checkpoint_forgives_earlier_deaths(script, job):
 @pytest.mark.parametrize(
     ("cue", "words"),
     [
-        ("say Error: Out of memory on the GPU.", ["Out of memory on the GPU", "smaller encoder"]),
-        ("signal SIGKILL", ["Out of memory", "smaller encoder"]),
+        ("say Error: Out of memory on the GPU.", ["Out of memory in", "smaller batch"]),
+        ("signal SIGKILL", ["Out of memory", "smaller batch"]),
         ("signal SIGABRT", ["status 134"]),
         ("say KeyError: 3", ["status 1", "KeyError: 3"]),
     ],

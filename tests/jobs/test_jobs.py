@@ -53,11 +53,18 @@ def test_a_failure_shows_its_cause(db, files):
 def test_every_setting_reaches_the_commands(script, release, settings, tmp_path):
     other, settings.JOB_LITBANK = make_release(study=make_study(1)), str(tmp_path)
     asked = {"encoder": "large", "without": ["slots", "primer"], "share": 0.5, "epochs": 3}
-    asked |= {"seed": 7, "thorough": True, "release": release.pk, "pretrain": [other.pk]}
+    asked |= {
+        "batch": 4,
+        "seed": 7,
+        "thorough": True,
+        "release": release.pk,
+        "pretrain": [other.pk],
+    }
     run_job(api_for("Researchers").post("/api/jobs/", asked, format="json").json()["id"])
     assert script.calls() == [
         "train --task ann --data release --out run --encoder=large --without=primer "
-        f"--without=slots --share=0.5 --epochs=3 --seed=7 --pretrain pretrain-{other.pk} --json",
+        f"--without=slots --share=0.5 --epochs=3 --batch=4 --seed=7 "
+        f"--pretrain=pretrain-{other.pk} --json",
         "evaluate run --data release --json",
         f"report run --data release --coreference {tmp_path} --thorough --json",
     ]
@@ -81,12 +88,13 @@ def test_a_bad_job_is_refused_by_field(release):
         "without": [["--out"], "slots"],
         "share": [0, 1.5, "nan"],
         "epochs": [0],
+        "batch": [0],
         "seed": [-1, 2**31],
     }.items():
         for value in values:
             for route, sent in {
                 "": value,
-                "batch/": [value] if name in Job.VARIED else value,
+                "grid/": [value] if name in Job.VARIED else value,
             }.items():
                 asked = {"release": release.pk, name: sent}
                 answer = api.post(f"/api/jobs/{route}", asked, format="json")
@@ -94,9 +102,9 @@ def test_a_bad_job_is_refused_by_field(release):
     assert not Job.objects.exists()
 
 
-def test_a_batch_is_every_combination_once(release, admin_client):
+def test_a_grid_is_every_combination_once(release, admin_client):
     asked = {"release": release.pk, "seed": [1, 2, 1], "without": [[], ["slots"]], "epochs": [2]}
-    answer = api_for("Researchers").post("/api/jobs/batch/", asked, format="json")
+    answer = api_for("Researchers").post("/api/jobs/grid/", asked, format="json")
     assert answer.status_code == 201
     assert [(job["without"], job["seed"], job["epochs"]) for job in answer.json()["jobs"]] == [
         (without, seed, 2) for without in ([], ["slots"]) for seed in (1, 2)
@@ -104,13 +112,14 @@ def test_a_batch_is_every_combination_once(release, admin_client):
     assert admin_client.get("/api/log/").json()["count"] == 4
 
 
-def test_a_batch_that_cannot_be_started_whole_starts_nothing(release):
+def test_a_grid_that_cannot_be_started_whole_starts_nothing(release):
     api = api_for("Researchers")
     for wrong, words in [
         ({"seed": list(range(11)), "share": [0.25, 0.5, 1]}, "33 jobs"),
         ({"pretrain": [release.pk]}, "cannot also pretrain"),
+        ({"model": ["library", "amore"], "without": [["slots"]]}, "not 'amore'"),
     ]:
-        answer = api.post("/api/jobs/batch/", {"release": release.pk, **wrong}, format="json")
+        answer = api.post("/api/jobs/grid/", {"release": release.pk, **wrong}, format="json")
         assert answer.status_code == 409 and words in answer.json()["detail"]
     assert not Job.objects.exists()
 

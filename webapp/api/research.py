@@ -14,7 +14,7 @@ MESSAGES = {
     "download": "Downloaded.",
     "report": "Downloaded the report.",
     "create": "Started.",
-    "batch": "Started.",
+    "grid": "Started.",
     "cancel": "Asked to cancel.",
 }
 

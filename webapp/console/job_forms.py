@@ -17,8 +17,9 @@ class Numbers(forms.CharField):
     """Values for one of a job's fields, with commas or spaces between them."""
 
     def __init__(self, name: str, **options: Any) -> None:
-        super().__init__(required=False, max_length=500, **options)
         self.one: Any = Job._meta.get_field(name)
+        options.setdefault("help_text", self.one.help_text)
+        super().__init__(required=False, max_length=500, **options)
 
     def clean(self, value: Any) -> list[float]:
         numbers = map(self.one.formfield().clean, super().clean(value).replace(",", " ").split())
@@ -41,10 +42,9 @@ class StartJobsForm(forms.Form):
         required=False,
     )
     seed = Numbers("seed", label="Seeds", initial="0", help_text="Such as 0, 1, 2.")
-    share = Numbers(
-        "share", label="Shares of the stories", initial="1", help_text="From 0.01 to 1."
-    )
-    epochs = Numbers("epochs", help_text="If empty, training stops when it stops improving.")
+    share = Numbers("share", label="Shares", initial="1")
+    epochs = Numbers("epochs")
+    batch = Numbers("batch")
     pretrain = forms.TypedMultipleChoiceField(
         choices=lambda: [(release.pk, str(release)) for release in RELEASES.all()],
         coerce=lambda pk: RELEASES.get(pk=pk),

@@ -39,7 +39,8 @@ class JobAdmin(ConsoleAdmin):
     change_form_outer_before_template = "console/job.html"
     fields = [
         *("release", "release_sha256", "pretrain", "model", "encoder", "left_out", "share"),
-        *("epochs", "seed", "thorough", "code_version", "run_sha256", "created_by", "created_at"),
+        *("epochs", "batch", "seed", "thorough", "code_version", "run_sha256"),
+        *("created_by", "created_at"),
     ]
     readonly_fields = fields
 

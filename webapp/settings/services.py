@@ -23,7 +23,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_WORKER_CONSUMER = "webapp.operations.workers:Consumer"
 
-JOB_ENCODER = env("EPITHET_ENCODER", default="") or "small"
+JOB_ENCODER = env("EPITHET_ENCODER", default="")
 JOB_GPUS = env.int("EPITHET_GPUS", default=1)
 JOB_LITBANK = env("EPITHET_LITBANK", default="")
 JOB_SILENCE_SECONDS = env.float("EPITHET_JOB_SILENCE_SECONDS", default=30)
