@@ -27,7 +27,8 @@ def write_card(config: RunConfig) -> str:
         "```sh\nepithet evaluate THIS_FOLDER --data stories.jsonl\n```",
         "## Training",
         f"It was trained on {training['train_examples']:,} expressions, after pretraining on "
-        f"{training['pretrain_examples']:,}. {primer if training['primer_examples'] else ''}".strip(),
+        f"{training['pretrain_stories']:,} stories with {training['pretrain_examples']:,} more.",
+        primer if training["primer_examples"] else "",
         f"It got {training['validation']:.1%} of {training['validation_examples']:,} validation "
         f"expressions right (source: {training['validation_source']}). That is no test score; "
         "`epithet report` gives one, with its interval.",

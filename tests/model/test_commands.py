@@ -87,7 +87,7 @@ def test_tiny_data_trains_and_reports_progress(tmp_path, count, source):
     assert shares == sorted(shares)
     assert shares[-1] == 100
     left = {path.name for path in tmp_path.iterdir()}
-    assert left == {"tiny.jsonl", "config.json", "weights.safetensors"}
+    assert left == {"tiny.jsonl", "config.json", "weights.safetensors", "README.md"}
 
 
 def test_a_long_step_is_not_silent(monkeypatch, capsys):
@@ -109,6 +109,7 @@ def test_bad_input_gets_a_message(run, release, tmp_path):
     empty = write_lines(tmp_path / "empty.jsonl", [])
     broken = write_lines(tmp_path / "broken.jsonl", [*trade_stories(1), {"id": "x"}])
     foreign = write_lines(tmp_path / "foreign/config.json", [{"mine": True}])
+    readme = write_lines(tmp_path / "project/README.md", ["mine"])
     damaged, newer = (shutil.copytree(run, tmp_path / name) for name in ("damaged", "newer"))
     (damaged / "weights.safetensors").write_bytes(b"cut")
     write_lines(newer / "config.json", [{"format": "epithet-run", "format_version": 99}])
@@ -120,6 +121,12 @@ def test_bad_input_gets_a_message(run, release, tmp_path):
         (training(release, empty), "is a file"),
         (training(release, empty / "run"), "Cannot write"),
         (training(release, foreign.parent), "not a run's"),
+        (training(release, readme.parent), "not a run's"),
+        (training(release, out, "--without", "luck"), "not 'luck'"),
+        (training(release, out, "--without", "slots", "--model", "amore"), "is for the model"),
+        (training(release, out, "--share", 0), "above 0"),
+        (training(release, out, "--start-from", release), "is not a run"),
+        (training(release, out, "--start-from", run, "--model", "amore"), "that run's network"),
         (("inspect", "--task", "cloze", release), "not available"),
         (("evaluate", release, "--data", release), "is not a run"),
         (("evaluate", damaged, "--data", release), "damaged"),

@@ -10,7 +10,7 @@ from modelserver.network.overlap import overlap_features
 from modelserver.network.vocabulary import Vocabulary
 from modelserver.settings import MODELS
 from modelserver.tasks.passages import to_passage
-from modelserver.training.guesser import Guesser
+from modelserver.training.guesser import Design, Guesser
 from tests.model.samples import record
 
 SHORT = to_passage(record("Ann sang to Bob.", ["Bob", "Ann"], [("the singer", "Ann")]))
@@ -24,12 +24,12 @@ LONG = to_passage(
 NAMELESS = to_passage(record("Nobody came.", ["Ann", "Bob"], [("the singer", "Ann")]))
 
 
-def untrained(model):
+def untrained(model, without=()):
     torch.manual_seed(0)
     vocabulary = Vocabulary.from_passages([SHORT, LONG] * 3)
-    guesser = Guesser.untrained(
-        model, Sizes(dimensions=8, slots=3), vocabulary, torch.device("cpu")
-    )
+    sizes = Sizes(dimensions=8, slots=3)
+    design = Design(model=model, sizes=sizes, without=without, vocabulary=vocabulary.words)
+    guesser = Guesser.untrained(design, torch.device("cpu"))
     guesser.network.eval()
     return guesser
 
@@ -39,7 +39,7 @@ def scores(guesser, passages):
 
 
 def test_every_listed_model_has_a_network():
-    assert NETWORKS.keys() == MODELS.keys()
+    assert {"library", *NETWORKS} == MODELS.keys()
 
 
 @pytest.mark.parametrize("model", MODELS)

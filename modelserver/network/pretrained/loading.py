@@ -10,6 +10,7 @@ import torch
 import transformers
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.initialization import no_init_weights
 
 from modelserver.errors import BadInput
 from modelserver.network.pretrained.families import is_supported
@@ -45,7 +46,7 @@ def load_outline(folder: Path, dtype: torch.dtype) -> Pretrained:
     """What `save_outline` wrote. The weights are left for the caller to fill."""
     if not folder.is_dir():
         raise BadInput(f"The run's folder {folder} is missing.")
-    with _explained(str(folder)), transformers.initialization.no_init_weights():
+    with _explained(str(folder)), no_init_weights():
         model = AutoModel.from_config(_read_config(str(folder)), dtype=dtype)
         return Pretrained(model, AutoTokenizer.from_pretrained(folder))
 

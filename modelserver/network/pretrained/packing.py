@@ -19,7 +19,7 @@ WINDOW = 384  # tokens of a story in one row
 MARGIN = 48  # of them on either side, which are there only as context
 ROOM_FOR_DESCRIPTIONS = 256  # tokens in one row; more descriptions take another
 # Names for either sex that encoders know, since a renaming must change nothing.
-STAND_INS = ["Alex", "Sam", "Jordan", "Taylor", "Morgan", "Robin", "Chris", "Lee", "Jamie", "Kim", "Casey", "Terry", "Kelly", "Dana"]
+STAND_INS = ["Alex", "Sam", "Jordan", "Taylor", "Morgan", "Robin", "Chris", "Lee", "Jamie", "Kim"]
 
 
 @dataclass
