@@ -8,6 +8,12 @@ from modelserver.errors import BadInput
 MODELS = {
     "library": "One slot for each name, filled through a learned gate and routing.",
     "amore": "The entity library exactly as proposed, equations 1 to 9.",
+    "amore-np": "The same, with INSERT only at noun phrases.",
+    "amore-vectors": "The same, starting from the encoder's word vectors.",
+    "lstm": "Baseline: an LSTM with no other memory.",
+    "memnet": "Baseline: an end-to-end memory network.",
+    "entnet": "Baseline: a recurrent entity network.",
+    "description-only": "Baseline: guesses without reading the story.",
 }
 DEFAULT_MODEL = "library"
 ENCODERS = {

@@ -11,6 +11,7 @@ from modelserver.network.vocabulary import Vocabulary
 from modelserver.settings import MODELS
 from modelserver.tasks.passages import to_passage
 from modelserver.training.guesser import Design, Guesser
+from modelserver.training.loop import learn
 from tests.model.samples import record
 
 SHORT = to_passage(record("Ann sang to Bob.", ["Bob", "Ann"], [("the singer", "Ann")]))
@@ -21,6 +22,7 @@ LONG = to_passage(
         [("the one who baked for Cy", "Di"), ("the singer", "Ed")],
     )
 )
+NARRATED = to_passage(record("I sang to Bob.", ["Bob", "Ann"], [("the singer", "Ann")]))
 NAMELESS = to_passage(record("Nobody came.", ["Ann", "Bob"], [("the singer", "Ann")]))
 
 
@@ -56,12 +58,45 @@ def test_scores_depend_on_no_other_story_or_description(model):
 @pytest.mark.parametrize("model", MODELS)
 def test_every_weight_gets_a_gradient(model):
     guesser = untrained(model)
-    batch = guesser.batch([SHORT, LONG])
+    batch = guesser.batch([SHORT, LONG, NARRATED])
     output = guesser.network.train()(batch)
     (torch.nn.functional.cross_entropy(output.scores, batch.targets) + output.side_loss).backward()
     for name, weight in guesser.network.named_parameters():
         assert weight.grad.isfinite().all(), name
-        assert weight.grad.any() or name.endswith("bias"), name
+        # An LSTM reads a description as one cue, whose importance cannot matter.
+        assert weight.grad.any() or name.endswith("bias") or name.startswith("importance"), name
+
+
+def test_each_ablation_writes_words_as_it_says():
+    def slots(part):
+        writes = untrained("library", [part]).read(LONG).writes
+        return "".join(str(row.argmax()) if (row > 0).sum() == 1 else "-" for row in writes)
+
+    assert slots("slots") == "0-1-2-----1----0-"
+    assert slots("routing") == "00112222221111100"
+    assert slots("separate-words") == "-" * 17
+    whole, pooled = (untrained("library", without) for without in ([], ["separate-words"]))
+    assert not torch.allclose(scores(whole, [LONG]), scores(pooled, [LONG]))
+
+
+def test_labelled_pronouns_teach_the_routing():
+    guesser, he = untrained("library"), LONG.story.words.index("he")
+    assert guesser.read(LONG).writes[he].argmax() == 2  # the last name, until it learns better
+    optimiser = torch.optim.Adam(guesser.network.parameters(), lr=0.05)
+    for _ in range(30):
+        learn(
+            guesser.network, optimiser, guesser.batch([replace(LONG, questions=[], links={he: 0})])
+        )
+    assert guesser.read(LONG).writes[he].argmax() == 0
+
+
+def test_a_narrator_who_is_never_named_can_be_learned():
+    other = to_passage(record("Bob sang to me.", ["Bob", "Ann"], [("the singer", "Bob")]))
+    guesser = untrained("library")
+    optimiser = torch.optim.Adam(guesser.network.parameters(), lr=0.05)
+    for _ in range(40):
+        learn(guesser.network, optimiser, guesser.batch([NARRATED, other]))
+    assert guesser.answer([NARRATED, other]) == [1, 0]
 
 
 def test_overlap_sees_words_outside_the_vocabulary():
@@ -80,7 +115,7 @@ def test_a_passage_too_big_for_one_batch_gets_the_same_answers(monkeypatch):
     assert guesser.answer([SHORT, LONG]) == whole
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [one for one in MODELS if one != "description-only"])
 def test_the_end_of_a_long_story_is_read(model):
     guesser = untrained(model)
     opening = "Ann met Bob. " + "Nothing happened. " * 1500
