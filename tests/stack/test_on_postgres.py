@@ -9,6 +9,7 @@ from tests.support.install import ROOT
 TESTS = ["crowd", "field", "game", "jobs", "money", "people", "releases", "webapp"]
 TESTS += ["review/test_decisions.py", "stories/test_writing.py"]
 TESTS += ["access/test_frames.py", "access/test_bad_input.py"]
+TESTS += ["published/test_hard_bonus.py", "published/test_marks.py"]
 # Their time goes on parsing and training. The deployed stack runs a job on Postgres.
 LEFT_OUT = "not test_any_bytes_are_read and not test_a_researcher_trains"
 
