@@ -1,5 +1,6 @@
 import json
 import shutil
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -16,6 +17,7 @@ from modelserver.tasks.files import read_file
 from modelserver.tasks.passages import to_passage
 from modelserver.training import plan
 from modelserver.training.guesser import Design, Guesser
+from modelserver.training.loop import learn
 from tests.model.encoders import write_encoder
 from tests.model.samples import record, trade_stories, write_lines
 from tests.model.test_commands import invoke, succeed, training
@@ -44,13 +46,29 @@ def packer(folder):
     return packing.Packer(load_encoder(str(folder), torch.float32).tokenizer)
 
 
-def test_the_layers_compute_what_transformers_does(guesser):
+@pytest.mark.parametrize("learning", [True, False])
+def test_the_layers_compute_what_transformers_does(guesser, learning):
     model = guesser.network.reader.encoder
     tokens, positions = torch.randint(1, 40, (2, 50)), torch.arange(50).expand(2, -1)
     sees = torch.ones(2, 50, 50, dtype=torch.bool)
-    ours = FAMILIES[model.config.model_type](model, tokens, positions, sees)
+    with torch.set_grad_enabled(learning):
+        ours = guesser.network.reader.layers(tokens, positions, sees)
     assert len(ours) == 1 + 3  # the top layer of the four is cut off
     torch.testing.assert_close(ours[-1], model(tokens).last_hidden_state)
+
+
+def test_scoring_follows_what_was_learned_since_it_last_ran(guesser):
+    guesser = deepcopy(guesser)
+    before = guesser.probabilities([PASSAGE])
+    guesser.network.begin()
+    optimiser = torch.optim.SGD(guesser.network.parameters(), lr=1)
+    for _ in range(2):
+        guesser.probabilities([PASSAGE])
+        learn(guesser.network, optimiser, guesser.batch([PASSAGE]))
+    after = guesser.probabilities([PASSAGE])
+    expected = guesser.network(guesser.batch([PASSAGE])).scores.softmax(dim=1)
+    torch.testing.assert_close(torch.tensor(after), expected)
+    assert after != before
 
 
 def test_each_description_is_answered_by_itself(guesser, monkeypatch):

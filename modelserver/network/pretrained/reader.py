@@ -38,6 +38,7 @@ class PretrainedReader(Reader):
         self.encoder = pretrained.model.requires_grad_(False).eval()
         self.context_size = self.content_size = self.encoder.config.hidden_size
         self.sharpness = nn.Parameter(torch.tensor(0.0))
+        self._expect_new_weights()
 
     def begin(self) -> None:
         """Low-rank adapters learn in the encoder's place, at half the cost."""
@@ -54,11 +55,17 @@ class PretrainedReader(Reader):
 
     def finish(self) -> None:
         self._merge()
+        self._expect_new_weights()
 
     def train(self, mode: bool = True) -> "PretrainedReader":
         """A few epochs need no dropout, which is dear on a CPU."""
         super().train(mode).encoder.eval()
+        if mode:
+            self._expect_new_weights()
         return self
+
+    def _expect_new_weights(self) -> None:
+        self.layers = FAMILIES[self.encoder.config.model_type](self.encoder)
 
     def forward(self, batch: Batch) -> Encoding:
         rng = random.Random(int(torch.randint(2**31, ()))) if self.training else None
@@ -89,7 +96,7 @@ class PretrainedReader(Reader):
             return pad_sequence(list(map(torch.tensor, lists)), True, filler).to(device)
 
         states: list[Tensor] = []
-        encode, dtype = FAMILIES[self.encoder.config.model_type], self.encoder.dtype
+        dtype = self.encoder.dtype
         for start in range(0, len(rows), step := ROWS_AT_ONCE[device.type]):
             some = rows[start : start + step]
             parts = table([row.parts for row in some], -1)
@@ -97,7 +104,7 @@ class PretrainedReader(Reader):
             tokens = table([row.tokens for row in some], 0)
             positions = table([row.positions for row in some], 0)
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                layers = encode(self.encoder, tokens, positions, sees)
+                layers = self.layers(tokens, positions, sees)
             context = layers[round(CONTEXT_DEPTH * (len(layers) - 1))]
             states += torch.stack([context, layers[-1]], dim=2).float()
         return states
