@@ -1,15 +1,12 @@
 """The model commands. PyTorch is imported only once a command needs it."""
 
-import os
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from modelserver.analysis.summary import summarise
-from modelserver.commandline import JsonFlag, new_app, show
-from modelserver.errors import BadInput
+from modelserver.commandline import JsonFlag, new_app, require_model_packages, show
 from modelserver.progress import Progress
 from modelserver.report_commands import compare, report
 from modelserver.settings import (
@@ -72,7 +69,7 @@ def train(
         encoder=encoder,
         without=tuple(sorted(set(without or ()))),
         share=share,
-        start_from=start_from and str(start_from.resolve()),
+        start_from=str(start_from.resolve()) if start_from else None,
         epochs=epochs,
         batch=batch,
         seed=seed,
@@ -81,7 +78,7 @@ def train(
     with Progress() as progress:
         progress.announce(0, "reading the data")
         stories = read_for_training(data, pretrain or [], seed=seed)
-        _require_model_packages()
+        require_model_packages()
         from modelserver.training.train import train_run
 
         result = train_run(stories, settings, out, progress)
@@ -97,7 +94,7 @@ def evaluate(
 ) -> None:
     """Score a run, and the shortcuts beside it, on a file or on a folder's held-out split."""
     split, records = read_for_scoring(data)
-    _require_model_packages()
+    require_model_packages()
     from modelserver.training.evaluate import evaluate_run
 
     show({"split": split, **evaluate_run(run, records, device)}, as_json=as_json)
@@ -117,7 +114,7 @@ def inspect(
 @app.command()
 def benchmark(device: DeviceOption = Device.AUTO, as_json: JsonFlag = False) -> None:
     """Check that the paths of the entity library's recurrence agree, and time them."""
-    _require_model_packages()
+    require_model_packages(["torch"])
     from modelserver.benchmark.run import run_benchmark
 
     show(run_benchmark(device), as_json=as_json)
@@ -125,16 +122,3 @@ def benchmark(device: DeviceOption = Device.AUTO, as_json: JsonFlag = False) -> 
 
 app.command()(report)
 app.command()(compare)
-
-
-def _require_model_packages() -> None:
-    # By default an idle thread spins for so long that training stalls on a busy machine.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    try:
-        for package in ("numpy", "safetensors", "torch"):
-            import_module(package)
-    except ImportError as error:
-        raise BadInput(
-            f"This command needs PyTorch, safetensors and NumPy ({error}). "
-            "Run `make install`, or `pip install '.[model]'` in Epithet's folder."
-        ) from None

@@ -3,13 +3,16 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from modelserver.errors import BadInput
+
+MODEL_PACKAGES = ("torch", "safetensors", "transformers", "peft", "sklearn")
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
@@ -34,6 +37,17 @@ def new_app(summary: str) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
+
+
+def require_model_packages(packages: Sequence[str] = MODEL_PACKAGES) -> None:
+    """Call it before importing PyTorch."""
+    # By default an idle thread spins for so long that training stalls on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    if missing := [package for package in packages if not find_spec(package)]:
+        raise BadInput(
+            f"This command needs PyTorch and its companions, and finds no {', '.join(missing)}. "
+            "Run `make install`, or `pip install '.[model]'` in Epithet's folder."
+        )
 
 
 def say(message: str) -> None:

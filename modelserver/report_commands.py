@@ -1,12 +1,11 @@
 """The report commands. They import what draws and what measures only when they run."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from modelserver.commandline import JsonFlag, show
+from modelserver.commandline import JsonFlag, require_model_packages, show
 from modelserver.errors import BadInput
 from modelserver.progress import Progress
 from modelserver.settings import Device
@@ -31,11 +30,7 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Write report.html and report.json into a run's folder."""
-    from modelserver.cli import _require_model_packages
-
-    _require_model_packages()
-    if not find_spec("sklearn"):
-        raise BadInput("A report needs scikit-learn; run `pip install scikit-learn`.")
+    require_model_packages()
     from modelserver.report.build import build_report
     from modelserver.report.stored import DATA, PAGE, save_report
 

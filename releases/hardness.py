@@ -15,8 +15,8 @@ def attempts_at(rounds: QuerySet[Round]) -> dict[int, Attempt | None]:
     """By round, the guess that counts."""
     guesses = ModelGuess.objects.filter(round__in=rounds).order_by("judge__published_at", "judge")
     attempts = defaultdict(list)
-    for round_id, *facts in guesses.values_list("round", "judge__name", "correct", "saw_story"):
-        attempts[round_id].append(Attempt(*facts))
+    for row in guesses.values_list("round", "judge__name", "correct", "saw_story"):
+        attempts[row[0]].append(Attempt(*row[1:]))
     return {round_id: deciding(own) for round_id, own in attempts.items()}
 
 

@@ -69,13 +69,17 @@ def probe_slots(
     return result | {"pairs": model and {"model": model, "last_name": control}}
 
 
+def _later_name(last: int, owner: int) -> int:
+    return last if owner == NOBODY else owner
+
+
 def _sightings(record: LinkedRecord, passage: Passage, reading: Reading) -> Iterator[Sighting]:
     story, candidates = passage.story, passage.candidates
     # A name of several words is one word of the passage.
     widths = [1 if one == NOBODY else len(split_words(candidates[one])) for one in story.owners]
     words = find_words(record.story)
     starts = [words[place].start() for place in accumulate(widths[:-1], initial=0)]
-    last_names = list(accumulate(story.owners, lambda last, one: last if one == NOBODY else one))
+    last_names = list(accumulate(story.owners, _later_name))
 
     def sighting(kind: str, places: list[int], referent: int) -> Sighting:
         written = reading.writes[places].sum(axis=0)

@@ -34,7 +34,7 @@ def _occurs(items: Tensor, among: Tensor) -> Tensor:
     return ((ordered.gather(1, nearest) == items) & (items > 0)).float()
 
 
-def _pairs(spellings: Tensor, base: Tensor) -> Tensor:
+def _pairs(spellings: Tensor, base: int) -> Tensor:
     """One id for each word together with the next, and 0 where there is no next."""
     following = torch.nn.functional.pad(spellings[:, 1:], (0, 1))
     return (spellings * base + following) * (following > 0)

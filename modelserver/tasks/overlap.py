@@ -17,7 +17,9 @@ def book_of(record: StoryRecord) -> str | None:
     return match[1] if match else None
 
 
-def apart_from(held_out: Sequence[StoryRecord], records: list[StoryRecord]) -> list[StoryRecord]:
+def apart_from(
+    held_out: Sequence[StoryRecord], records: Sequence[StoryRecord]
+) -> list[StoryRecord]:
     """The records, less each whole group that shares a book or a run of words with the held out."""
     if not records:
         return []

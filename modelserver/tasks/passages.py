@@ -68,7 +68,8 @@ def to_passage(record: StoryRecord) -> Passage:
         Question(to_text(_scan(expression.text, finder)), numbers.get(expression.target, NOBODY))
         for expression in record.expressions
     ]
-    starts, links = [word.start() for word, _ in story], {}
+    starts = [word.start() for word, _ in story]
+    links: dict[int, int] = {}
     mentions = record.mentions if isinstance(record, LinkedRecord) else []
     # The shortest last, so that "her" in "her brother" keeps its own referent.
     for mention in sorted(mentions, key=lambda one: one.start - one.end):

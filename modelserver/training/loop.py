@@ -7,7 +7,7 @@ that goes on from a checkpoint ends as it would have.
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
@@ -57,6 +57,7 @@ class Trainer:
     team: Team
     checkpoint: Checkpoint
     progress: Progress
+    span: list[float] = field(init=False)  # where the stage starts and ends in the progress
 
     def run(self, stages: Sequence[Stage]) -> list[Epoch]:
         network = self.guesser.network

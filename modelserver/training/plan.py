@@ -89,7 +89,8 @@ def plan_training(
 
 
 def draw_batches(passages: Sequence[Passage], size: int, seed: str) -> list[list[Passage]]:
-    mixed, batches = _shuffled(passages, seed), []
+    mixed = _shuffled(passages, seed)
+    batches: list[list[Passage]] = []
     for start in range(0, len(mixed), pool := SORTED_BATCHES * size):
         alike = sorted(mixed[start : start + pool], key=lambda passage: passage.length)
         batches += group_passages(alike, size)

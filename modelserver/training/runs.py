@@ -52,7 +52,8 @@ def save_run(guesser: Guesser, folder: Path, **facts: Any) -> None:
         weights = {key: state[key].to("cpu", copy=True).contiguous() for key in state}
         (draft / WEIGHTS).write_bytes(safetensors.torch.save(weights))
         if has_encoder := guesser.network.recipe.is_pretrained:
-            guesser.network.get_submodule("reader").pretrained.save_outline(draft / ENCODER)
+            reader: Any = guesser.network.reader
+            reader.pretrained.save_outline(draft / ENCODER)
         config = RunConfig(
             format="epithet-run",
             format_version=FORMAT_VERSION,

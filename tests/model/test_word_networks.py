@@ -263,5 +263,5 @@ def test_pretrained_vectors_keep_their_distances(monkeypatch):
 
 
 def test_pretrained_vectors_need_an_encoder():
-    with pytest.raises(BadInput, match="amore-vectors.*pretrained encoder"):
+    with pytest.raises(BadInput, match=r"amore-vectors.*pretrained encoder"):
         untrained("amore-vectors").prime(VOCABULARY, "none")

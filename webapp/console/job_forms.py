@@ -1,6 +1,6 @@
 """The form that starts training jobs. Each setting takes several values, and each makes a job."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldBooleanWidget
@@ -17,7 +17,7 @@ class Numbers(forms.CharField):
     """Values for one of a job's fields, with commas or spaces between them."""
 
     def __init__(self, name: str, **options: Any) -> None:
-        self.one: Any = Job._meta.get_field(name)
+        self.one = cast(Any, Job._meta.get_field(name))
         options.setdefault("help_text", self.one.help_text)
         super().__init__(required=False, max_length=500, **options)
 

@@ -75,8 +75,10 @@ def answer_web_process(key: str) -> None:
             reply = score_here(Query.model_validate_json(query))
         except Unavailable as refusal:
             reply = Reply(error=refusal.reason)
-        replying = redis.pipeline().rpush(f"{key}:reply", reply.model_dump_json())
-        replying.expire(f"{key}:reply", WAIT_SECONDS).execute()
+        with redis.pipeline() as replying:
+            replying.rpush(f"{key}:reply", reply.model_dump_json())
+            replying.expire(f"{key}:reply", WAIT_SECONDS)
+            replying.execute()
 
 
 @cache
