@@ -1,6 +1,5 @@
 """What goes into a release. Only the fields named here ever leave the database."""
 
-import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from game.holds import REMOVED
 from game.models import RELEASED, UNDERSTOOD, VERIFIED, Assessment, Round
 from game.quality import assess
 from game.selectors import guess_accuracy, solved_without_story
+from modelserver.checksums import sha256_of
 from releases.collection import describe_collection
 from releases.hardness import HardCounts, attempts_at, marks
 from stories.models import SimilarityKey, Story
@@ -77,11 +77,6 @@ def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dic
         "hard": hard.summary(),
         "collection": describe_collection(study, contributors),
     }
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _clues_left_out(study: Study) -> dict[str, int]:

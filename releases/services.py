@@ -13,7 +13,8 @@ from django.utils import timezone
 
 from crowd.errors import Refused
 from crowd.models import Study
-from releases.contents import sha256_of, write_data
+from modelserver.checksums import sha256_of
+from releases.contents import write_data
 from releases.models import Release
 from stories.models import Story
 

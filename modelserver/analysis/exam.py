@@ -10,12 +10,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from modelserver.analysis.baselines import BASELINES
+from modelserver.checksums import sha256_of
 from modelserver.jsonl import read_jsonl
 from modelserver.records import Expression, StoryRecord
 from modelserver.tasks.files import find_files, split_of_file
 from modelserver.tasks.passages import NOBODY, Passage, Question, to_passage
 from modelserver.tasks.splits import read_for_scoring
-from modelserver.training.provenance import sha256_of
 
 
 class _AnnotatedExpression(Expression):

@@ -9,11 +9,12 @@ from django.core.files.storage import default_storage
 from crowd.errors import Refused
 from modelserver.jobs import files
 from modelserver.jobs.attempt import Attempt, Setback
+from modelserver.training.layout import CHECKPOINT
 
 
 class Checkpoints:
     def __init__(self, attempt: Attempt, run: Path) -> None:
-        self._attempt, self._path = attempt, run / "checkpoint.safetensors"
+        self._attempt, self._path = attempt, run / CHECKPOINT
         self._written_at = 0  # of the one that was last stored or fetched
 
     def restore(self) -> None:

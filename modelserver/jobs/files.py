@@ -12,8 +12,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from crowd.errors import Refused
+from modelserver.checksums import sha256_of
 from modelserver.jobs.models import Job
-from releases.contents import sha256_of
 
 FOLDERS = ("checkpoints", "runs", "reports")
 

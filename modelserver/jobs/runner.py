@@ -16,6 +16,7 @@ from modelserver.jobs.commands import run_command
 from modelserver.jobs.models import Job
 from modelserver.jobs.services import put_back
 from modelserver.settings import DEFAULT_ENCODER
+from modelserver.training.layout import CARD, CONFIG
 from modelserver.training.provenance import code_version
 from releases.services import copy_release
 
@@ -76,7 +77,7 @@ def _take_steps(attempt: Attempt) -> None:
 
 def _point_at_our_data(run: Path) -> None:
     """A thorough report trains on the files that the run names, in an earlier attempt's folder."""
-    config = json.loads((run / "config.json").read_bytes())
+    config = json.loads((run / CONFIG).read_bytes())
     sources, earlier = config["data"], Path(config["data"]["data"][0]).parent
 
     def moved(path: str) -> str:
@@ -84,7 +85,7 @@ def _point_at_our_data(run: Path) -> None:
 
     sources |= {kind: list(map(moved, sources[kind])) for kind in ("data", "pretrain")}
     sources["files"] = {moved(path): sha256 for path, sha256 in sources["files"].items()}
-    (run / "config.json").write_text(json.dumps(config))
+    (run / CONFIG).write_text(json.dumps(config))
 
 
 def _train(attempt: Attempt, run: Path, pretrain: list[str], span: tuple[float, float]) -> None:
@@ -107,7 +108,7 @@ def _train(attempt: Attempt, run: Path, pretrain: list[str], span: tuple[float, 
     )
     attempt.save(
         **attempt.transfer(files.store_run, job, run),
-        card=(run / "README.md").read_text(encoding="utf-8"),
+        card=(run / CARD).read_text(encoding="utf-8"),
         results={"train": result},
         setbacks=0,
     )

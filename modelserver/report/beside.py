@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from modelserver.checksums import sha256_of
 from modelserver.errors import BadInput
 from modelserver.progress import Progress
 from modelserver.report.facts import Run, effective
 from modelserver.settings import ABLATIONS, DEFAULT_MODEL, MODELS, Device, TrainingSettings
 from modelserver.tasks.splits import read_for_training
-from modelserver.training.config import CONFIG
-from modelserver.training.provenance import sha256_of
+from modelserver.training.layout import CONFIG
 from modelserver.training.train import train_run
 
 FOLDER = "beside"

@@ -7,6 +7,7 @@ from typing import Any
 
 from modelserver.errors import BadInput
 from modelserver.report.pages import FORMAT, render_report
+from modelserver.training.layout import CONFIG
 
 DATA, PAGE = "report.json", "report.html"
 
@@ -37,7 +38,7 @@ def _load(folder: Path) -> dict[str, Any]:
         is_current = False
     if not is_current:
         raise BadInput(f"{folder / DATA} is not a report that this code can read; {remedy}.")
-    config = folder / "config.json"
+    config = folder / CONFIG
     if config.is_file() and weights.encode() not in config.read_bytes():
         raise BadInput(f"{folder} was trained again after its report was made; {remedy}.")
     return report

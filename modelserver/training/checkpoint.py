@@ -12,8 +12,8 @@ from torch import Tensor
 
 from modelserver.commandline import is_leader
 from modelserver.errors import BadInput
+from modelserver.training.layout import CHECKPOINT
 
-CHECKPOINT = "checkpoint.safetensors"
 DEFAULT_SECONDS = 120
 
 

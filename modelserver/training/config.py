@@ -9,9 +9,9 @@ from modelserver.errors import BadInput
 from modelserver.jsonl import explain
 from modelserver.settings import TrainingSettings
 from modelserver.training.guesser import Design
+from modelserver.training.layout import CONFIG
 from modelserver.training.provenance import Sources
 
-CONFIG = "config.json"
 FORMAT_VERSION = 2
 
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from modelserver.checksums import sha256_of
 from modelserver.tasks.splits import TrainingStories
 
 PACKAGE = Path(__file__).parents[1]
@@ -25,11 +26,6 @@ class Sources(BaseModel):
             pretrain=[str(path.resolve()) for path in stories.pretrain_paths],
             files={str(file.resolve()): sha256_of(file) for file in stories.files},
         )
-
-
-def sha256_of(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def code_version() -> str:

@@ -9,14 +9,14 @@ import safetensors.torch
 import torch
 from pydantic import ValidationError
 
+from modelserver.checksums import sha256_of
 from modelserver.errors import BadInput
 from modelserver.training.card import HEADING, write_card
-from modelserver.training.config import CONFIG, FORMAT_VERSION, RunConfig, RunHeader, read_config
+from modelserver.training.config import FORMAT_VERSION, RunConfig, RunHeader, read_config
 from modelserver.training.devices import encoder_dtype
 from modelserver.training.guesser import Guesser
-from modelserver.training.provenance import sha256_of
+from modelserver.training.layout import CARD, CONFIG, ENCODER, WEIGHTS
 
-WEIGHTS, CARD, ENCODER = "weights.safetensors", "README.md", "encoder"
 PARTS = (ENCODER, CARD, WEIGHTS, CONFIG)
 
 

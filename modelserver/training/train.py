@@ -19,9 +19,10 @@ from modelserver.training import plan
 from modelserver.training.checkpoint import Checkpoint
 from modelserver.training.config import read_config
 from modelserver.training.devices import encoder_dtype, enough_memory, prepare_device, use_threads
+from modelserver.training.layout import WEIGHTS
 from modelserver.training.loop import Trainer, validate
 from modelserver.training.provenance import Sources, code_version, library_versions
-from modelserver.training.runs import WEIGHTS, check_destination, save_run
+from modelserver.training.runs import check_destination, save_run
 from modelserver.training.start import first_guesser, inherit
 from modelserver.training.team import Team, join_team
 

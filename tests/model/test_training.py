@@ -11,7 +11,7 @@ import torch
 from modelserver.network.base import Recipe
 from modelserver.records import StoryRecord
 from modelserver.training import loop, plan
-from modelserver.training.checkpoint import CHECKPOINT
+from modelserver.training.layout import CHECKPOINT
 from tests.model.encoders import write_encoder
 from tests.model.samples import trade_stories, write_lines
 from tests.model.test_commands import invoke, succeed, training
