@@ -9,11 +9,11 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 
 from crowd.models import Participant, Study
 from game.holds import REMOVED
-from game.models import RELEASED, UNDERSTOOD, VERIFIED, Assessment, Round
+from game.models import RELEASED, UNDERSTOOD, VERIFIED, Assessment, Guess, Round
 from game.quality import assess
 from game.selectors import guess_accuracy, solved_without_story
 from modelserver.checksums import sha256_of
@@ -26,6 +26,8 @@ from stories.similarity import SUSPICIOUS_KEYS, Shingles, nearly_same, shingles_
 STORIES_PER_QUERY = 2000
 # Many stories share a key only through stock phrases; a real repeat shares rarer keys too.
 RIVALS_PER_KEY = 4
+_guesses = Guess.objects.filter(round=OuterRef("pk"), mode__in=[Guess.Mode.LIVE, Guess.Mode.REPLAY])
+FIRST_MODE = Subquery(_guesses.filter(void=False).order_by("pk").values("mode")[:1])
 
 
 def write_data(study: Study, folder: Path, contributors: set[int | None]) -> dict[str, Any]:
@@ -109,11 +111,12 @@ def _lines(
         # A removed person's clue stays out even if a move had it locked when it was to be held.
         rounds = rounds.exclude(describer__participant__standing__in=REMOVED)
         fields = "pk", "story", "clue", "target", "describer", "right", "wrong", "is_verified"
-        rows = rounds.annotate(is_verified=VERIFIED).values_list(*fields)
+        rows = rounds.annotate(is_verified=VERIFIED, mode=FIRST_MODE).values_list(*fields, "mode")
         describers, attempts = defaultdict(set), attempts_at(rounds)
-        for pk, story_id, clue, target, describer, right, wrong, verified in rows:
+        for pk, story_id, clue, target, describer, right, wrong, verified, mode in rows:
             describers[story_id].add(describer)
-            expression = {"text": clue, "target": target, "solved_without_story": solved.get(pk)}
+            expression = {"text": clue, "target": target, "mode": mode}
+            expression["solved_without_story"] = solved.get(pk)
             expression |= marks(attempts.get(pk), right=right, wrong=wrong, verified=verified)
             expressions[story_id].append(expression)
         for story_id, public_id, text, names, group, split, writer in batch:

@@ -8,6 +8,7 @@ from game import judging
 from game.models import ModelGuess, Reliability, Round
 from game.quality import assess
 from game.rules.hardness import Attempt, deciding, is_hard
+from modelserver.analysis.exam import Exam
 from releases.services import copy_release, make_release
 from stories.selectors import tally_of
 from tests.published.judges import let_guess, new_judge
@@ -76,6 +77,15 @@ def test_a_models_guess_changes_no_round_view_or_estimate(right):
     let_guess(new_judge(study), study.rounds.all(), right=right)
     assert ModelGuess.objects.count() == 4
     assert everything() == before
+
+
+def test_a_report_can_tell_live_clues_from_replayed_ones(release_of, tmp_path):
+    study, _, _ = guessed_twice()
+    first = study.rounds.earliest("pk")
+    first.guesses.filter(mode="live").update(mode="replay")
+    release_of(study)
+    modes = [item.fields["mode"] for item in Exam(tmp_path / "out").items]
+    assert modes == ["replay", "live", "live", "live"]
 
 
 def test_a_release_tells_hard_from_not_hard_from_not_judged(release_of):

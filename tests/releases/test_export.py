@@ -43,7 +43,8 @@ def test_only_verified_expressions_and_approved_fields_are_released(export):
     [line] = read_lines(folder)
     verified = Round.objects.filter(right=1).order_by("pk")
     untested = ["solved_without_story", "hard", "judge", "judge_right", "judge_saw_story"]
-    expected = [{"text": r.clue, "target": r.target} | dict.fromkeys(untested) for r in verified]
+    marks = {"mode": "live"} | dict.fromkeys(untested)
+    expected = [{"text": r.clue, "target": r.target} | marks for r in verified]
     assert line["expressions"] == expected != []
     assert set(line) == {"id", "story", "names", "expressions", "group", "split", "origin"}
     everything = b"".join(file.read_bytes() for file in folder.rglob("*.*")).decode()
