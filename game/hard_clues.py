@@ -8,6 +8,7 @@ from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
 
 from crowd.models import Assignment, Participant, Study
 from crowd.money.terms import Terms
+from game.judging import JUDGEABLE
 from game.models import DECIDED, UNDERSTOOD, VERIFIED, Guess, ModelGuess, Round
 from game.queues import unlocked
 from game.rules.hardness import PEOPLE_RIGHT
@@ -49,7 +50,7 @@ def evidence_is_in(*, is_over: bool) -> Q:
     person = OuterRef("participant")
     awaited = (UNDERSTOOD & ~JUDGED) | LACKS_SECOND_GUESSER | ~DECIDED
     if is_over:  # no person will guess any more, but a model that is behind will
-        awaited = ~JUDGED & Q(right__gte=PEOPLE_RIGHT, study__judges__isnull=False)
+        awaited = JUDGEABLE & ~JUDGED & Q(right__gte=PEOPLE_RIGHT, study__judges__isnull=False)
     clues = Round.objects.filter(PLAYABLE, awaited, describer=person, held=False).exclude(clue="")
     guesses = Guess.objects.filter(round__describer=person).values(n=Func("pk", function="COUNT"))
     assessed = Q(player__reliability__clue_guesses=Subquery(guesses)) | Q(player=None)

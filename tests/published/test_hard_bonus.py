@@ -188,6 +188,16 @@ def test_who_withdraws_keeps_what_is_hard_by_then_and_is_erased_without_waiting_
     game.assert_books_balance()
 
 
+def test_once_closed_it_does_not_wait_for_clues_that_the_model_will_never_guess():
+    game = Game(recheck_share=1)
+    game.stranger_guesses()
+    game.study.stories.update(status="reported")
+    game.close()
+    game.settle()
+    mark_paid(payout=game.pay())
+    assert (game.paid_for(), budget_of(game.study).claims) == ([], 0)
+
+
 STEPS = st.one_of(
     st.tuples(st.sampled_from(["model", "stranger"]), st.sets(st.integers(0, 3))),
     st.tuples(st.sampled_from(["settle", "settle", "pay", "replace", "exclude"]), st.none()),
