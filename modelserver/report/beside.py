@@ -13,6 +13,7 @@ from modelserver.report.facts import Run, effective
 from modelserver.settings import ABLATIONS, DEFAULT_MODEL, MODELS, Device, TrainingSettings
 from modelserver.tasks.splits import read_for_training
 from modelserver.training.layout import CONFIG
+from modelserver.training.provenance import code_version
 from modelserver.training.train import train_run
 
 FOLDER = "beside"
@@ -28,7 +29,7 @@ def variants(run: Run) -> dict[str, dict[str, Any]]:
     """The settings that a thorough report changes, by the name of the folder that gets the run."""
     own = run.settings
     planned: dict[str, dict[str, Any]] = {
-        model: {"model": model, "without": [], "start_from": None}
+        model: {"model": model, "encoder": run.encoder, "without": [], "start_from": None}
         for model in MODELS
         if model != own["model"]
     }
@@ -36,7 +37,7 @@ def variants(run: Run) -> dict[str, dict[str, Any]]:
         for part in (part for part in ABLATIONS if part not in own["without"]):
             planned[f"without-{part}"] = {"without": sorted([*own["without"], part])}
         planned["encoder-none"] = {"encoder": "none"}
-    if own["encoder"] == "none":
+    if run.encoder == "none":
         planned = {name: one for name, one in planned.items() if name not in NEED_AN_ENCODER}
     for share in SHARES:
         if share * run.training["train_examples"] >= MIN_EXPRESSIONS:
@@ -49,13 +50,14 @@ def gather_runs(
 ) -> list[Run]:
     others = {one.folder.resolve(): one for one in named}
     others.pop(run.folder.resolve(), None)
-    wanted = {}
+    wanted, versions = {}, (run.code_version, code_version())
     for name, changes in variants(run).items():
         folder = run.folder / FOLDER / name
         if _has(run, changes, others.values()):
             continue
-        # One that an earlier run in this folder left has other settings or data.
-        if (folder / CONFIG).is_file() and _has(run, changes, [kept := Run.read(folder)]):
+        # One that an earlier run in this folder left has other settings, data or code.
+        kept = Run.read(folder) if (folder / CONFIG).is_file() else None
+        if kept and kept.code_version in versions and _has(run, changes, [kept]):
             others[folder.resolve()] = kept
         elif thorough or (name == QUICK_MODEL and _is_quick(run)):
             wanted[folder] = changes

@@ -19,7 +19,7 @@ from modelserver.progress import Progress
 from modelserver.report.beside import gather_runs, still_missing
 from modelserver.report.facts import Run, shareable
 from modelserver.report.pages import FORMAT
-from modelserver.settings import Device
+from modelserver.settings import DEFAULT_MODEL, Device
 from modelserver.tasks.passages import NOBODY
 from modelserver.training.devices import prepare_device, use_threads
 from modelserver.training.guesser import Guesser
@@ -91,7 +91,7 @@ def build_report(
         "amounts": data_curve(
             [(one.training["train_examples"], its_hits) for one, its_hits in curve], exam.stories
         ),
-        "primer_varies": len({one.training["primer_examples"] for one, _ in curve}) > 1,
+        "less_data_had_help": _trained_unequally([one for one, _ in curve]),
         "has_slots": bool(maps),
         "probe": probe,
         "heat_maps": maps,
@@ -99,6 +99,13 @@ def build_report(
         "errors": browse_errors(exam, hits, probabilities),
         "marks": exam.marks_by_story(hits),
     }
+
+
+def _trained_unequally(runs: Sequence[Run]) -> bool:
+    """A pretrained encoder makes up for less data with more of the primer and more epochs."""
+    plans = {(one.training["primer_examples"], one.training["epochs"]) for one in runs}
+    own = runs[0].settings
+    return len(plans) > 1 and own["model"] == DEFAULT_MODEL and own["encoder"] != "none"
 
 
 def _load(run: Run, device: Device) -> Guesser:

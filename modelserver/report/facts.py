@@ -31,6 +31,7 @@ def shareable(settings: dict[str, Any]) -> dict[str, Any]:
 class Run:
     folder: Path
     settings: dict[str, Any]
+    encoder: str  # as it was asked for, also where this model has no use for it
     code_version: str
     weights_sha256: str
     training: dict[str, Any]
@@ -47,6 +48,7 @@ class Run:
         return cls(
             folder=folder,
             settings=effective(config["settings"]),
+            encoder=config["settings"]["encoder"],
             code_version=config["code_version"],
             weights_sha256=config["weights_sha256"],
             history=training.pop("history"),

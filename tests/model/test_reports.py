@@ -3,10 +3,13 @@ import re
 import shutil
 import subprocess
 import sys
+from copy import deepcopy
 
 import pytest
 
 from modelserver.report import render_comparison, render_report
+from modelserver.report.beside import variants
+from modelserver.report.facts import Run
 from modelserver.settings import ABLATIONS, MODELS
 from tests.model.corpus_samples import write_book
 from tests.model.samples import trade_stories, write_lines
@@ -97,6 +100,32 @@ def test_finished_runs_are_reused(thorough, run, release, tmp_path):
     train(release, moved, "--seed", 1)
     assert "was trained again" in invoke("compare", run, moved, "--out", tmp_path / "x.html").stderr
     assert len(report_on(moved, "--data", release)[0]["amounts"]["points"]) == 1
+
+
+def edit_config(run, change):
+    config = json.loads((run / "config.json").read_text())
+    change(config)
+    (run / "config.json").write_text(json.dumps(config))
+
+
+def test_runs_of_older_code_are_not_reused(thorough, run, release, tmp_path):
+    moved = shutil.copytree(run, tmp_path / "moved")
+    edit_config(moved / "beside/share-0.5", lambda config: config.update(code_version="older"))
+    points = report_on(moved, "--data", release)[0]["amounts"]["points"]
+    assert [point["examples"] for point in points] == [8, 16, 64]
+
+
+def test_a_baseline_is_set_beside_the_library_with_its_encoder(copy):
+    edit_config(copy, lambda config: config["settings"].update(model="lstm", encoder="small"))
+    planned = variants(Run.read(copy))
+    assert planned["library"]["encoder"] == planned["amore-vectors"]["encoder"] == "small"
+
+
+def test_a_flat_curve_says_nothing_if_less_data_had_help(thorough):
+    report = deepcopy(thorough[0])
+    report["amounts"]["last_step"]["gain"] = {"value": 0, "low": -0.01, "high": 0.01}
+    assert "levelled off" in render_report(report)
+    assert "levelled off" not in render_report(report | {"less_data_had_help": True})
 
 
 def test_a_plain_report_says_what_it_lacks(copy, release):
