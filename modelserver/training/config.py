@@ -25,6 +25,7 @@ class RunHeader(BaseModel):
 class RunConfig(RunHeader):
     has_encoder: bool
     weights_sha256: str
+    start_sha256: str  # of the weights before training, and so of the encoder that was loaded
     settings: TrainingSettings
     code_version: str
     libraries: dict[str, str]

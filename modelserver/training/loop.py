@@ -1,7 +1,7 @@
 """The training loop that every model shares.
 
 Each step's batch and random numbers follow from the seed and the step's place alone, so a training
-that goes on from a checkpoint ends as it would have.
+that goes on from a checkpoint ends as it would have: on a CPU exactly, on a GPU but for rounding.
 """
 
 import math

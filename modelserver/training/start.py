@@ -1,5 +1,6 @@
 """The network that a training starts with."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,9 +22,8 @@ def inherit(settings: TrainingSettings) -> TrainingSettings:
     if not settings.start_from:
         return settings
     earlier = read_config(Path(settings.start_from)).settings
-    if settings.model not in (DEFAULT_MODEL, earlier.model) or {*settings.without} - {
-        *earlier.without
-    }:
+    more_left_out = set(settings.without) - set(earlier.without)
+    if more_left_out or settings.model not in (DEFAULT_MODEL, earlier.model):
         raise BadInput("--start-from takes that run's network; leave out --model and --without.")
     return replace(settings, model=earlier.model, encoder=earlier.encoder, without=earlier.without)
 
@@ -46,3 +46,11 @@ def first_guesser(
     guesser = Guesser.untrained(design, device, reader)
     guesser.network.prime(guesser.vocabulary, settings.encoder)
     return guesser
+
+
+def digest_of(network: torch.nn.Module) -> str:
+    """A name on the Hub, or a folder, may come to hold other weights."""
+    digest = hashlib.sha256()
+    for weight in network.state_dict().values():
+        digest.update(weight.cpu().flatten().view(torch.uint8).numpy())
+    return digest.hexdigest()

@@ -23,7 +23,7 @@ from modelserver.training.layout import WEIGHTS
 from modelserver.training.loop import Trainer, validate
 from modelserver.training.provenance import Sources, code_version, library_versions
 from modelserver.training.runs import check_destination, save_run
-from modelserver.training.start import first_guesser, inherit
+from modelserver.training.start import digest_of, first_guesser, inherit
 from modelserver.training.team import Team, join_team
 
 # How much a pretrained encoder reads by default, against a CPU that computes in 16 bits.
@@ -51,6 +51,7 @@ def _train(
     progress.update(0, "preparing the network")
     guesser = first_guesser(settings, [*pretrain, *train], team.device)
     guesser.network.begin()
+    start = digest_of(guesser.network)
     recipe = _recipe(guesser.network.recipe, settings, team.device)
     use_threads(many=recipe.is_pretrained)
     has_primer = recipe.is_pretrained and not (settings.start_from or "primer" in settings.without)
@@ -67,7 +68,7 @@ def _train(
     sources, code = Sources.of(stories), code_version()
     earlier = read_config(Path(settings.start_from)) if settings.start_from else None
     same = [asdict(replace(settings, start_from=None)), [*sources.files.values()], code, team.size]
-    same += [asdict(recipe), earlier and earlier.weights_sha256]
+    same += [asdict(recipe), start]
     checkpoint = Checkpoint(out, hashlib.sha256(json.dumps(same).encode()).hexdigest())
     history = Trainer(guesser, recipe, seed, team, checkpoint, progress).run(stages)
     guesser.network.finish()
@@ -94,6 +95,7 @@ def _train(
             out,
             settings=settings,
             code_version=code,
+            start_sha256=start,
             libraries=library_versions(),
             data=sources,
             trained_groups=sorted({*stories.groups, *(earlier.trained_groups if earlier else ())}),

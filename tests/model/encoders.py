@@ -18,7 +18,7 @@ DEBERTA_V3 = {
 }
 
 
-def write_encoder(folder, kind="deberta-v2", **changes):
+def write_encoder(folder, kind="deberta-v2", seed=0, **changes):
     text = " ".join([*TRADES, *TRADES.values(), *STAND_INS, "daily. Nothing happened, 0123456789"])
     tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
@@ -28,7 +28,7 @@ def write_encoder(folder, kind="deberta-v2", **changes):
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
     sizes |= {"num_hidden_layers": 4, "vocab_size": tokenizer.get_vocab_size(), "pad_token_id": 0}
     own = DEBERTA_V3 if kind == "deberta-v2" else {}
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     config = AutoConfig.for_model(kind, initializer_range=0.1, **sizes | own | changes)
     AutoModel.from_config(config).save_pretrained(folder)
     return folder

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelserver.network.pretrained import packing
+from modelserver.network.pretrained import reader as reading
 from modelserver.network.pretrained.families import FAMILIES
 from modelserver.network.pretrained.loading import load_encoder, word_vectors
 from modelserver.network.pretrained.reader import PretrainedReader
@@ -69,6 +70,20 @@ def test_scoring_follows_what_was_learned_since_it_last_ran(guesser):
     expected = guesser.network(guesser.batch([PASSAGE])).scores.softmax(dim=1)
     torch.testing.assert_close(torch.tensor(after), expected)
     assert after != before
+
+
+def test_encoding_again_to_save_memory_changes_no_gradient(guesser, monkeypatch):
+    guesser, gradients = deepcopy(guesser), []
+    guesser.network.begin()
+    for kept in (0, 100):
+        monkeypatch.setattr(reading, "KEPT_TURNS", kept)
+        torch.manual_seed(0)
+        optimiser = torch.optim.SGD(guesser.network.parameters(), lr=0)
+        learn(guesser.network, optimiser, guesser.batch([PASSAGE, OTHER]))
+        weights = guesser.network.reader.encoder.parameters()
+        gradients.append(torch.cat([one.grad.flatten() for one in weights if one.requires_grad]))
+    assert gradients[0].any()
+    torch.testing.assert_close(*gradients)
 
 
 def test_each_description_is_answered_by_itself(guesser, monkeypatch):

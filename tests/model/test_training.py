@@ -62,13 +62,17 @@ def test_a_killed_training_ends_as_it_would_have(data, tmp_path, monkeypatch, ne
     assert not (tmp_path / "cut" / CHECKPOINT).exists()
 
 
-@pytest.mark.parametrize("change", ["seed", "data", "damage"])
+@pytest.mark.parametrize("change", ["seed", "data", "encoder", "damage"])
 def test_another_trainings_checkpoint_is_not_used(data, tmp_path, monkeypatch, change):
     arguments = training(data, tmp_path / "run", "--epochs", 1)
+    if change == "encoder":
+        arguments = [*arguments, "--without", "primer", "--encoder", write_encoder(tmp_path / "e")]
     with pytest.raises(Killed):
         interrupt(monkeypatch, arguments, after=2)
     if change == "data":
         write_lines(data, trade_stories(40, seed=5))
+    if change == "encoder":
+        write_encoder(tmp_path / "e", seed=1)
     if change == "damage":
         (tmp_path / "run" / CHECKPOINT).write_bytes(b"cut")
     result = invoke(*arguments, "--seed", int(change == "seed"))

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
 
 from modelserver.network.base import Recipe
 from modelserver.network.batch import Batch
@@ -19,6 +20,7 @@ ADAPTER_RANK = 16
 FIXED_LAYERS = 1 / 3  # the lowest, which gain little and would cost a backward pass
 CONTEXT_DEPTH = 3 / 4  # the layer that knows most about who is who
 ROWS_AT_ONCE = {"cpu": 4, "cuda": 64}  # few enough for their attention to stay in a CPU's cache
+KEPT_TURNS = 2  # further rows are encoded again in the backward pass, which bounds the memory
 SHARPNESS = 20  # of cosines, before training
 
 
@@ -91,23 +93,28 @@ class PretrainedReader(Reader):
 
     def _encode(self, rows: Sequence[Row], device: torch.device) -> list[Tensor]:
         """For each row (P, 2, D): every token's context and content."""
+        states: list[Tensor] = []
+        for start in range(0, len(rows), step := ROWS_AT_ONCE[device.type]):
+            some = rows[start : start + step]
+            if self.training and start >= KEPT_TURNS * step:
+                states += checkpoint(self._encode_at_once, some, device, use_reentrant=False)
+            else:
+                states += self._encode_at_once(some, device)
+        return states
 
+    def _encode_at_once(self, rows: Sequence[Row], device: torch.device) -> Tensor:
         def table(lists: list[list[int]], filler: int) -> Tensor:
             return pad_sequence(list(map(torch.tensor, lists)), True, filler).to(device)
 
-        states: list[Tensor] = []
+        parts = table([row.parts for row in rows], -1)
+        sees = (parts[:, None] == 0) | (parts[:, None] == parts[:, :, None])
+        tokens = table([row.tokens for row in rows], 0)
+        positions = table([row.positions for row in rows], 0)
         dtype = self.encoder.dtype
-        for start in range(0, len(rows), step := ROWS_AT_ONCE[device.type]):
-            some = rows[start : start + step]
-            parts = table([row.parts for row in some], -1)
-            sees = (parts[:, None] == 0) | (parts[:, None] == parts[:, :, None])
-            tokens = table([row.tokens for row in some], 0)
-            positions = table([row.positions for row in some], 0)
-            with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-                layers = self.layers(tokens, positions, sees)
-            context = layers[round(CONTEXT_DEPTH * (len(layers) - 1))]
-            states += torch.stack([context, layers[-1]], dim=2).float()
-        return states
+        with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+            layers = self.layers(tokens, positions, sees)
+        context = layers[round(CONTEXT_DEPTH * (len(layers) - 1))]
+        return torch.stack([context, layers[-1]], dim=2).float()
 
     def _read_story(
         self, story: int, packed: Packed, states: Sequence[Tensor]
