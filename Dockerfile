@@ -11,6 +11,8 @@ FROM packages AS model
 RUN --mount=type=cache,target=/root/.cache/pip pip install '.[model]'
 USER epithet
 WORKDIR /home/epithet
+# A volume that is mounted here takes this folder's owner.
+RUN mkdir .cache
 
 FROM packages AS web
 RUN --mount=type=cache,target=/root/.cache/pip pip install .

@@ -10,6 +10,9 @@ x-epithet: &epithet
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     PROLIFIC_TOKEN: ${PROLIFIC_TOKEN:-}
     EPITHET_METRICS_TOKEN: ${EPITHET_METRICS_TOKEN:-}
+    EPITHET_ENCODER: ${EPITHET_ENCODER:-}
+    EPITHET_GPUS: ${EPITHET_GPUS:-1}
+    EPITHET_LITBANK: ${EPITHET_LITBANK:-}
     S3_BUCKET: epithet
     S3_ENDPOINT_URL: http://s3:8333
     AWS_ACCESS_KEY_ID: epithet
@@ -23,6 +26,7 @@ x-model-worker: &model-worker
   <<: *epithet
   build: {context: ., target: model}
   command: celery --app webapp worker --queues train --concurrency 1 --hostname train@%h
+  volumes: ["encoders:/home/epithet/.cache"]
 
 services:
   migrate:
@@ -64,7 +68,7 @@ services:
       resources:
         reservations:
           devices:
-            - {driver: nvidia, count: 1, capabilities: [gpu]}
+            - {driver: nvidia, count: all, capabilities: [gpu]}
 
   postgres:
     image: postgres:17
@@ -103,5 +107,6 @@ services:
     volumes: ["s3:/data"]
 
 volumes:
+  encoders:
   postgres:
   s3:

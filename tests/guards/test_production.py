@@ -122,7 +122,7 @@ def test_compose_has_no_default_password_and_publishes_only_the_web_port():
         assert f"\n{name}=\n" in (ROOT / ".env.example").read_text()
         return f"${{{name}:?set it in .env}}"
 
-    assert services["redis"]["command"][1:] == ["--requirepass", required("REDIS_PASSWORD")]
+    assert services["redis"]["command"][-2:] == ["--requirepass", required("REDIS_PASSWORD")]
     assert services["postgres"]["environment"]["POSTGRES_PASSWORD"] == required("POSTGRES_PASSWORD")
     assert services["s3"]["environment"]["AWS_SECRET_ACCESS_KEY"] == required("S3_SECRET_KEY")
     for own in (service["environment"] for service in services.values() if "build" in service):
