@@ -65,6 +65,8 @@ def start_jobs(
 def cancel_job(*, job_id: int) -> None:
     """A running job's worker sees this within a second, and stops its child."""
     unfinished = Job.objects.filter(pk=job_id, status__in=Job.UNFINISHED)
+    for scored in unfinished.filter(results__has_key="test"):
+        unfinished.update(finished_at=Now(), **scored.ending("It was cancelled."))
     unfinished.update(status=Job.Status.CANCELLED, finished_at=Now())
 
 

@@ -4,7 +4,10 @@ Its first line says that the run is loaded, or why not.
 """
 
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -31,9 +34,27 @@ def serve(folder: Path, replies: TextIO) -> None:
         return
     for line in sys.stdin.buffer:
         try:
-            send(answer(guesser, Query.model_validate_json(line)))
+            query = Query.model_validate_json(line)
+            with _within(query.seconds):
+                reply = answer(guesser, query)
         except Exception as error:  # its message could quote a visitor's text
-            send(Reply(error=type(error).__name__))
+            reply = Reply(error=type(error).__name__)
+        send(reply)
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """A text's cost depends on the encoder and the machine, so no limit of length bounds it."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 if __name__ == "__main__":

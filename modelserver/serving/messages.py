@@ -11,6 +11,7 @@ class Query(BaseModel):
     names: list[str]
     descriptions: list[str]
     slots: bool = False
+    seconds: float = 0  # after which the work is dropped; 0 for no limit
 
     def passage(self) -> Passage:
         # No model looks at the target, which is not known here.

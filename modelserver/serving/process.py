@@ -53,7 +53,7 @@ class ServingProcess:
         line = self._child.stdout.readline() if has_answered else b""
         if not line.endswith(b"\n"):
             self.kill()
-            ended = "ended, as it does when memory runs out"
+            ended = f"ended with status {self._child.returncode} (-9 may mean out of memory)"
             silent = f"gave no answer in {PATIENCE_SECONDS} seconds"
             raise ServingError(f"The model's process {ended if has_answered else silent}.")
         if (reply := Reply.model_validate_json(line)).error:

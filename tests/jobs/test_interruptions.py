@@ -134,6 +134,15 @@ def test_cancelling_stops_the_processes_and_removes_the_checkpoint(script, job, 
     assert (now("status", "run"), stored(files)) == (("cancelled", ""), [])
 
 
+def test_cancelling_a_report_keeps_the_run(script, job):
+    script.cue(report="hang")
+    script.once(script.hanging, lambda: cancel_job(job_id=job.pk))
+    run_job(job.pk)
+    wait_until(lambda: not script.survivors())
+    assert now("status", "error") == ("succeeded", "No report. It was cancelled.")
+    assert default_storage.exists(now("run"))
+
+
 def test_a_job_cancelled_between_attempts_loses_its_checkpoint(script, job, files):
     stop_while(script, job, "train", lambda: now("checkpoint"))
     cancel_job(job_id=job.pk)

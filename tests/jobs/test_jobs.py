@@ -1,5 +1,6 @@
 import hashlib
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -11,9 +12,13 @@ from crowd.errors import Refused
 from modelserver.jobs.files import unpack_run
 from modelserver.jobs.log import Log
 from modelserver.jobs.models import Job
+from modelserver.jobs.published.engine import Engine
 from modelserver.jobs.runner import run_job
+from modelserver.serving.messages import Query
+from modelserver.serving.process import ServingError
 from releases.services import make_release
 from tests.jobs.conftest import api_for
+from tests.model.encoders import write_encoder
 from tests.support.world import make_study
 
 
@@ -40,6 +45,25 @@ def test_a_researcher_trains_through_the_api(release):
     assert job["has_report"] and b"<svg" in api.get(f"{url}report/").getvalue()
     assert b"Job " in api.get(f"/api/jobs/compare-reports/?job={job['id']}").getvalue()
     assert api.post(f"{url}cancel/").json() == job
+
+
+def test_a_run_with_a_pretrained_encoder_is_stored_reported_and_served(job, settings, tmp_path):
+    settings.JOB_ENCODER = str(write_encoder(tmp_path / "encoder"))
+    Job.objects.update(epochs=1, without=["primer"])
+    run_job(job.pk)
+    shutil.rmtree(settings.JOB_ENCODER)
+    job.refresh_from_db()
+    assert (job.status, job.error) == ("succeeded", "")
+    engine, story = Engine(), "Ann met Bob. "
+    try:
+        loaded = engine.load(job).result()
+        query = Query(story=story, names=["Ann", "Bob"], descriptions=["the singer"], slots=True)
+        slow = query.model_copy(update={"story": story * 5000, "seconds": 0.01})
+        with pytest.raises(ServingError, match="TimeoutError"):
+            loaded.process.ask(slow)
+        assert loaded.process.ask(query).slots.names == ["Ann", "Bob"]
+    finally:
+        engine.stop()
 
 
 def test_a_failure_shows_its_cause(db, files):

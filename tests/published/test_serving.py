@@ -123,15 +123,15 @@ def test_a_story_that_the_model_fails_on_holds_up_no_other(job, monkeypatch, tmp
     assert (asked, ModelGuess.objects.count()) == (["0x2.", "0x1.", "0x0."], 8)
 
 
-def test_a_run_that_does_not_load_says_why_and_is_not_tried_at_every_turn(job):
+def test_a_run_that_does_not_load_says_why_and_is_not_tried_at_every_turn(job, caplog):
     admin = Staff("admin")
     publish(job=job, studies=[])
     tries = []
     for _ in range(2):
-        with pytest.raises(ServingError):
-            Guessing()()
+        Guessing()()
         tries.append(engine.loading)
     assert tries[0] is tries[1]
+    assert caplog.text.count("does not load") == 1
     assert "It does not load. File is not a zip file" in admin.client.get("/console/model/").text
     assert (score(admin.client).status_code, score(admin.client).json()["reason"]) == (
         503,

@@ -62,16 +62,16 @@ class Guessing:
 
 
 def _load(model: PublishedModel) -> Loaded | None:
-    """The admin is told why it does not load. None if it was stopped meanwhile."""
+    """The admin is told why it does not load. None then, and if it was stopped meanwhile."""
     loading = engine.load(model.job)
     error = loading.exception()
     if loading is not engine.loading:
         return None
     if (problem := str(error or "")) != model.problem:
         PublishedModel.objects.filter(pk=model.pk, is_live=True).update(problem=problem)
-    if error:
-        raise ServingError(f"{model} does not load. {problem}")
-    return loading.result()
+        if error:
+            logger.error("%s does not load. %s", model, problem)
+    return None if error else loading.result()
 
 
 guess_expressions = Guessing()

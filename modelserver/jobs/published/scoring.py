@@ -40,7 +40,7 @@ def score_here(query: Query) -> Reply:
     loading = engine.load(model.job)
     if not loading.done() or loading.exception():
         raise Unavailable("broken" if loading.done() else "loading")
-    asking = engine.ask(loading.result(), query)
+    asking = engine.ask(loading.result(), query.model_copy(update={"seconds": WAIT_SECONDS}))
     try:
         return asking.result(WAIT_SECONDS)
     except TimeoutError:
