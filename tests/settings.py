@@ -11,6 +11,7 @@ for _name in ("REDIS_URL", "S3_BUCKET", "EPITHET_URL", "EPITHET_CHORES"):
     os.environ.pop(_name, None)
 os.environ["EPITHET_DATA"] = _folder
 os.environ |= {"EPITHET_ENCODER": "none", "HF_HUB_OFFLINE": "1"}  # tests download nothing
+os.environ["OMP_NUM_THREADS"] = "1"  # the tests themselves keep every core busy
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 
 from webapp.settings import *  # noqa: E402, F403

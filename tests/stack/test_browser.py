@@ -36,6 +36,7 @@ def visit(chromium, server):
 def consent(page):
     page.get_by_role("checkbox").check()
     page.get_by_role("button", name="Agree and start").click()
+    page.wait_for_load_state()  # or a key may be pressed before the next page's script listens
     return page
 
 
