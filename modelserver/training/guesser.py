@@ -1,7 +1,9 @@
 """A network with its vocabulary: all that answering takes."""
 
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Self
 
 import torch
@@ -14,7 +16,7 @@ from modelserver.network.models import NETWORKS
 from modelserver.network.reader import LstmReader, Reader
 from modelserver.network.vocabulary import Vocabulary
 from modelserver.settings import DEFAULT_MODEL
-from modelserver.tasks.passages import Passage
+from modelserver.tasks.passages import Passage, questions_of
 
 SCORING_BATCH_STORIES = 16
 
@@ -57,21 +59,31 @@ class Guesser:
     def probabilities(self, passages: Sequence[Passage]) -> list[list[float]]:
         """For each question in order, over its passage's candidates."""
         self.network.eval()
-        asked = [passage for passage in passages if passage.questions]
-        # Stories of like length go together, to spare padding.
-        order = sorted(range(len(asked)), key=lambda at: asked[at].length)
-        rows: list[list[float]] = []
-        for group in group_passages([asked[at] for at in order], SCORING_BATCH_STORIES):
-            rows += self.network(self.batch(group)).scores.softmax(dim=1).tolist()
-        unread = iter(rows)
-        found = {
-            at: [next(unread)[: len(asked[at].candidates)] for _ in asked[at].questions]
-            for at in order
-        }
-        return [row for at in sorted(found) for row in found[at]]
+        # A story that stands on several lines is read once, beside others of like length.
+        lines = defaultdict(list)
+        for passage in filter(lambda one: one.questions, passages):
+            lines[_identity(passage)].append(passage)
+        asked = [replace(same[0], questions=questions_of(same)) for same in lines.values()]
+        asked.sort(key=lambda one: one.length)
+        found: dict[Hashable, deque[list[float]]] = defaultdict(deque)
+        for group in group_passages(asked, SCORING_BATCH_STORIES):
+            rows = iter(self.network(self.batch(group)).scores.softmax(dim=1).tolist())
+            for part in group:
+                own = (row[: len(part.candidates)] for row in islice(rows, len(part.questions)))
+                found[_identity(part)].extend(own)
+        queues = (found[_identity(passage)] for passage in passages)
+        return [
+            queue.popleft()
+            for passage, queue in zip(passages, queues, strict=True)
+            for _ in passage.questions
+        ]
 
     @torch.no_grad()
     def read(self, passage: Passage) -> Reading | None:
         if not passage.candidates:
             return None
         return self.network.eval().read(self.batch([replace(passage, questions=[])]))
+
+
+def _identity(passage: Passage) -> Hashable:
+    return tuple(passage.story.written), tuple(passage.story.owners), len(passage.candidates)

@@ -107,6 +107,16 @@ def test_overlap_sees_words_outside_the_vocabulary():
     assert rarity == [0, 0, 0, 1, 0.5, 0, 0, 0.5]
 
 
+def test_a_story_on_several_lines_is_read_once():
+    guesser, sizes = untrained("library"), []
+    first, second = (replace(LONG, questions=[question]) for question in LONG.questions)
+    lines = [second, SHORT, replace(LONG, questions=[]), first, NARRATED]
+    expected = [row for line in lines for row in guesser.probabilities([line])]
+    guesser.network.register_forward_pre_hook(lambda _, given: sizes.append(len(given[0].passages)))
+    assert guesser.probabilities(lines) == [pytest.approx(row, abs=1e-5) for row in expected]
+    assert sizes == [3]
+
+
 def test_a_passage_too_big_for_one_batch_gets_the_same_answers(monkeypatch):
     guesser = untrained("library")
     whole = guesser.answer([SHORT, LONG])
