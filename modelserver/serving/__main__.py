@@ -3,6 +3,7 @@
 Its first line says that the run is loaded, or why not.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -28,6 +29,7 @@ def serve(folder: Path, replies: TextIO) -> None:
         from modelserver.training.runs import load_run
 
         guesser = load_run(folder, prepare_device(Device.AUTO))
+        gc.freeze()  # or a collection that walks the libraries delays an answer by 0.2 s
         send(answer(guesser, WARM_UP))
     except Exception as error:
         send(Reply(error=f"{type(error).__name__}: {error}"))
@@ -50,7 +52,7 @@ def _within(seconds: float) -> Iterator[None]:
         raise TimeoutError
 
     signal.signal(signal.SIGALRM, give_up)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    signal.setitimer(signal.ITIMER_REAL, seconds, 0.05)  # again, in case a finaliser swallows it
     try:
         yield
     finally:

@@ -14,7 +14,12 @@ def answer(guesser: Guesser, query: Query) -> Reply:
         answers.append(
             Answer(name=max(shares, key=shares.__getitem__), probabilities=nobody | shares)
         )
-    return Reply(answers=answers, slots=_slots(guesser, passage) if query.slots else None)
+    mentioned = {passage.candidates[owner] for _, owner in passage.story.mentions()}
+    return Reply(
+        answers=answers,
+        unmentioned=[name for name in query.names if name not in mentioned],
+        slots=_slots(guesser, passage) if query.slots else None,
+    )
 
 
 def _slots(guesser: Guesser, passage: Passage) -> Slots | None:

@@ -34,5 +34,6 @@ class Slots(BaseModel):
 
 class Reply(BaseModel):
     answers: list[Answer] = []
+    unmentioned: list[str] = []
     slots: Slots | None = None
     error: str = ""

@@ -81,6 +81,9 @@ def test_the_server_starts_the_model_and_a_visitor_uses_the_demo_by_keyboard(
         screen.check("own", "It takes “the singer” to be Dev")
         assert page.locator("#names").input_value() == "Cleo, Dev"
         assert page.locator("#words").inner_text() == "Cleo <b>bakes</b> daily. Dev sings daily."
+        expect(page.locator("#unmentioned")).to_be_hidden()
+        screen.type("#names", "Cleo, Dve").press("Enter")
+        screen.check("misspelt", "“Dve” is not in the story")
         screen.type("#names", "Cleo, Zoe, Max").press("Enter")
         screen.check("refused", "Names: These names are not in the story: Zoe, Max.")
         assert faults == []

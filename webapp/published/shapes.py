@@ -57,4 +57,5 @@ class SlotsSerializer(serializers.Serializer):
 class ScoresSerializer(serializers.Serializer):
     model = CharField()
     answers = ScoredSerializer(many=True, help_text="One for each description.")
+    unmentioned = ListField(child=CharField(), help_text="A narrator's name, or a misspelt one.")
     slots = SlotsSerializer(allow_null=True, help_text="Null unless asked for, and it has slots.")

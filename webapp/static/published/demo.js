@@ -62,9 +62,11 @@ async function ask() {
   const description = byId("descriptions").value.trim();
   const names = byId("names").value.split(",").map((name) => name.trim()).filter(Boolean);
   const query = { story: byId("story").value, names, descriptions: [description], slots: true };
-  const { answers, slots } = await post(form.dataset.score, query);
+  const { answers, unmentioned, slots } = await post(form.dataset.score, query);
   const finish = () => showAnswer(answers[0], description);
   byId("result").hidden = false;
+  byId("unmentioned").hidden = !unmentioned.length;
+  byId("unmentioned").textContent = `“${unmentioned[0]}” is not in the story, so it is taken for a narrator. Check the spelling.`;
   byId("reading").hidden = !slots;
   byId("no-slots").hidden = Boolean(slots);
   if (slots) play(slots, finish);
