@@ -26,6 +26,7 @@ def report(
             "--thorough", help="Train baselines, ablations and smaller shares of the data too."
         ),
     ] = False,
+    name: Annotated[str, typer.Option(help="What the page calls the run, if not its folder.")] = "",
     device: Annotated[Device, typer.Option(help="auto takes a GPU if there is one.")] = Device.AUTO,
     as_json: JsonFlag = False,
 ) -> None:
@@ -44,6 +45,7 @@ def report(
             device=device,
             progress=progress,
         )
+        made["run"]["name"] = name or made["run"]["name"]
         save_report(made, run)
         progress.announce(1, f"wrote {run / PAGE}")
     result = {

@@ -123,6 +123,7 @@ def _score(attempt: Attempt, span: tuple[float, float]) -> None:
 
 def _report(attempt: Attempt, run: Path, span: tuple[float, float]) -> None:
     job, arguments = attempt.job, ["report", RUN, "--data", RELEASE]
+    arguments += [f"--name={job}, {job.release}"]
     if settings.JOB_LITBANK:
         arguments += ["--coreference", str(Path(settings.JOB_LITBANK).resolve())]
     arguments += ["--thorough"] if job.thorough else []

@@ -33,7 +33,7 @@ def test_the_seeds_of_a_setting_are_a_mean_and_a_spread(chosen):
 
 def test_the_console_shows_the_same(chosen, admin_client):
     page = admin_client.get(reverse("admin:jobs_job_compare"), chosen).text
-    assert "70.0%&nbsp;±&nbsp;10.0" in page and "without slots" in page and "Queued" in page
+    assert "70.0% ±&nbsp;10.0" in page and "without slots" in page and "Queued" in page
 
 
 def test_another_code_version_is_another_setting(chosen):

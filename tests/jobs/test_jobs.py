@@ -90,7 +90,8 @@ def test_every_setting_reaches_the_commands(script, release, settings, tmp_path)
         f"--without=slots --share=0.5 --epochs=3 --batch=4 --seed=7 "
         f"--pretrain=pretrain-{other.pk} --json",
         "evaluate run --data release --json",
-        f"report run --data release --coreference {tmp_path} --thorough --json",
+        f"report run --data release --name={Job.objects.get()}, {release} "
+        f"--coreference {tmp_path} --thorough --json",
     ]
 
 

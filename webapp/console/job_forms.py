@@ -38,8 +38,8 @@ class StartJobsForm(forms.Form):
     without = _boxes(
         [(NOTHING, "nothing: The whole model."), *ablation_choices()],
         label="Leave out",
-        initial=[NOTHING],
         required=False,
+        help_text="A job for each tick. With no tick, the whole model.",
     )
     seed = Numbers("seed", label="Seeds", initial="0", help_text="Such as 0, 1, 2.")
     share = Numbers("share", label="Shares", initial="1")

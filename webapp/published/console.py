@@ -24,7 +24,7 @@ for_admins = permission_required("published.change_publishedmodel", raise_except
 class JobField(forms.ModelChoiceField):
     def label_from_instance(self, job: Job) -> str:
         accuracy = "" if job.accuracy is None else f", {job.accuracy:.0%} on its test split"
-        return f"{job}: {job.model} on {job.release}{accuracy}"
+        return f"{job}: {job.summary}, on {job.release}{accuracy}"
 
 
 class StudiesField(forms.ModelMultipleChoiceField):
@@ -47,7 +47,7 @@ def page(request: HttpRequest) -> HttpResponse:
     job = request.GET.get("job") or (model and model.job_id)
     form = PublishForm(posted(request), initial={"job": job, **now})
     if form.is_valid():
-        with reporting(request, "Published. The model takes a moment to load."):
+        with reporting(request, "Saved. A newly published model takes a moment to load."):
             actions.publish(request, **form.cleaned_data)
         return redirect("published")
     context = {
