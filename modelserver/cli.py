@@ -52,7 +52,7 @@ def train(
     ] = None,
     share: Annotated[float, typer.Option(help="Train on this share of the stories.")] = 1.0,
     start_from: Annotated[
-        Path | None, typer.Option(help="Go on from this run's weights, without the primer.")
+        Path | None, typer.Option(help="Go on from this run's network and weights.")
     ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="Train for exactly this many epochs.")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
+from typing import Any
 
 from modelserver.errors import BadInput
 
@@ -59,6 +61,8 @@ class TrainingSettings:
         require_task(self.task)
         if self.model not in MODELS:
             raise BadInput(f"There is no model {self.model!r}; choose from: {', '.join(MODELS)}.")
+        if self.encoder != (meant := self.encoder.strip().lower()) and meant in ENCODERS:
+            raise BadInput(f"There is no encoder {self.encoder!r}; did you mean `{meant}`?")
         for part in self.without:
             if part not in ABLATIONS:
                 raise BadInput(f"--without takes one of: {', '.join(ABLATIONS)}; not {part!r}.")
@@ -66,6 +70,14 @@ class TrainingSettings:
                 raise BadInput(f"--without is for the model {DEFAULT_MODEL!r}, not {self.model!r}.")
         if not 0 < self.share <= 1:
             raise BadInput(f"--share takes a number above 0 and up to 1, not {self.share}.")
+
+
+def shareable(settings: dict[str, Any]) -> dict[str, Any]:
+    """With folders' names in place of their paths, since reports and cards are passed around."""
+    return {
+        key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+        for key, value in settings.items()
+    }
 
 
 def require_task(task: str) -> None:

@@ -17,9 +17,9 @@ from modelserver.analysis.slots import entity_map, heat_maps
 from modelserver.analysis.subsets import score_subsets
 from modelserver.progress import Progress
 from modelserver.report.beside import gather_runs, still_missing
-from modelserver.report.facts import Run, shareable
+from modelserver.report.facts import Run
 from modelserver.report.pages import FORMAT
-from modelserver.settings import DEFAULT_MODEL, Device
+from modelserver.settings import DEFAULT_MODEL, Device, shareable
 from modelserver.tasks.passages import NOBODY
 from modelserver.training.devices import prepare_device, use_threads
 from modelserver.training.guesser import Guesser
@@ -134,7 +134,7 @@ def _describe_data(exam: Exam, run: Run) -> dict[str, Any]:
 
 def _exposure(exam: Exam, run: Run) -> dict[str, bool]:
     """Whether training read a file that is scored here."""
-    read = not set(run.checksums.values()).isdisjoint(exam.checksums)
+    read = not run.ever_read.isdisjoint(exam.checksums)
     splits = {record.split for record in exam.records}
     return {
         "trained_on": read and bool(splits & {"train", None}),

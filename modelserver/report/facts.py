@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from modelserver.report.wording import plain
-from modelserver.settings import DEFAULT_MODEL
+from modelserver.settings import DEFAULT_MODEL, shareable
 from modelserver.training.config import read_config
 
 MODELS_WITH_ENCODER = (DEFAULT_MODEL, "amore-vectors")
@@ -17,14 +17,6 @@ def effective(settings: dict[str, Any]) -> dict[str, Any]:
     """The settings, with those that their model ignores made alike."""
     kept = {key: value for key, value in settings.items() if key != "device"}
     return kept if kept["model"] in MODELS_WITH_ENCODER else kept | {"encoder": "none"}
-
-
-def shareable(settings: dict[str, Any]) -> dict[str, Any]:
-    """With folders' names in place of their paths, since a report is passed around."""
-    return {
-        key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
-        for key, value in settings.items()
-    }
 
 
 @dataclass(frozen=True)
@@ -40,10 +32,12 @@ class Run:
     data: list[Path]
     pretrain: list[Path]
     checksums: dict[str, str]  # by file
+    ever_read: set[str]  # also by the runs that it went on from
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        config = read_config(folder).model_dump(mode="json")
+        stored = read_config(folder)
+        config = stored.model_dump(mode="json")
         training = dict(config["training"])
         return cls(
             folder=folder,
@@ -57,6 +51,7 @@ class Run:
             data=[Path(path) for path in config["data"]["data"]],
             pretrain=[Path(path) for path in config["data"]["pretrain"]],
             checksums=config["data"]["files"],
+            ever_read={digest for one in stored.lineage() for digest in one.files.values()},
         )
 
     @property

@@ -1,8 +1,9 @@
 """The model card: what a run is, what it learned from, and what not to expect of it."""
 
 from pathlib import Path
+from typing import Any
 
-from modelserver.settings import ENCODER_MODELS, MODELS
+from modelserver.settings import ENCODER_MODELS, MODELS, shareable
 from modelserver.training.config import RunConfig
 
 HEADING = "# An Epithet model of reference"
@@ -10,14 +11,23 @@ HEADING = "# An Epithet model of reference"
 
 def write_card(config: RunConfig) -> str:
     settings, training = config.settings, config.training
-    encoder = ENCODER_MODELS.get(settings.encoder, settings.encoder)
+    shown = shareable(vars(settings))
+    encoder = ENCODER_MODELS.get(settings.encoder, shown["encoder"])
     start = f"It started from the encoder `{encoder}`, whose licence and biases carry over."
-    primer = (
-        f"It also read {training['primer_examples']:,} expressions from Epithet's primer, which a "
-        "language model wrote and labelled."
-    )
-    options = [f"| {name} | `{value}` |" for name, value in vars(settings).items() if value]
-    files = [f"| `{Path(file).name}` | `{digest}` |" for file, digest in config.data.files.items()]
+    options = [
+        f"| {name} | `{', '.join(value) if name == 'without' else value}` |"
+        for name, value in shown.items()
+        if value
+    ]
+    files = [
+        f"| `{Path(file).name}` | `{digest}` |"
+        for one in config.lineage()
+        for file, digest in one.files.items()
+    ]
+    earlier = [
+        f"It goes on from weights `{one.weights_sha256[:12]}`. That run {_reading(one.training)}"
+        for one in config.ancestors
+    ]
     versions = ", ".join(f"{name} {version}" for name, version in config.libraries.items())
     paragraphs = [
         HEADING,
@@ -26,9 +36,8 @@ def write_card(config: RunConfig) -> str:
         start if config.has_encoder else "",
         "```sh\nepithet evaluate THIS_FOLDER --data stories.jsonl\n```",
         "## Training",
-        f"It was trained on {training['train_examples']:,} expressions, after pretraining on "
-        f"{training['pretrain_stories']:,} stories with {training['pretrain_examples']:,} more.",
-        primer if training["primer_examples"] else "",
+        *earlier,
+        f"This run {_reading(training)}",
         f"It got {training['validation']:.1%} of {training['validation_examples']:,} validation "
         f"expressions right (source: {training['validation_source']}). That is no test score; "
         "`epithet report` gives one, with its interval.",
@@ -43,3 +52,17 @@ def write_card(config: RunConfig) -> str:
         "- The terms of the data that it was trained on may bind it too.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _reading(training: dict[str, Any]) -> str:
+    text = "was trained on {train_examples:,} expressions"
+    if training["pretrain_stories"]:
+        text += (
+            ", after pretraining on {pretrain_stories:,} stories with {pretrain_examples:,} more"
+        )
+    if training["primer_examples"]:
+        text += (
+            ". It also read {primer_examples:,} expressions from Epithet's primer, which a "
+            "language model wrote and labelled"
+        )
+    return text.format_map(training) + "."

@@ -9,7 +9,7 @@ from modelserver.errors import BadInput
 from modelserver.jsonl import explain
 from modelserver.settings import TrainingSettings
 from modelserver.training.guesser import Design
-from modelserver.training.layout import CONFIG
+from modelserver.training.layout import CHECKPOINT, CONFIG
 from modelserver.training.provenance import Sources
 
 FORMAT_VERSION = 2
@@ -22,6 +22,14 @@ class RunHeader(BaseModel):
     format_version: int
 
 
+class Ancestor(BaseModel):
+    """A run that this one went on from."""
+
+    weights_sha256: str
+    training: dict[str, Any]
+    files: dict[str, str]
+
+
 class RunConfig(RunHeader):
     has_encoder: bool
     weights_sha256: str
@@ -32,11 +40,21 @@ class RunConfig(RunHeader):
     data: Sources
     trained_groups: list[str]
     training: dict[str, Any]
+    ancestors: list[Ancestor]  # the earliest first
     design: Design
+
+    def lineage(self) -> list[Ancestor]:
+        """All the trainings behind its weights, its own included."""
+        own = Ancestor(
+            weights_sha256=self.weights_sha256, training=self.training, files=self.data.files
+        )
+        return [*self.ancestors, own]
 
 
 def read_config(folder: Path) -> RunConfig:
     if not (folder / CONFIG).is_file():
+        if (folder / CHECKPOINT).is_file():
+            raise BadInput(f"{folder} is not finished; run its `train` command again to resume.")
         raise BadInput(f"{folder} is not a run, which is a folder that `train` has finished.")
     content = (folder / CONFIG).read_bytes()
     try:

@@ -9,7 +9,7 @@ import torch
 
 from modelserver.errors import BadInput
 from modelserver.network.vocabulary import SPECIAL_WORDS, Vocabulary
-from modelserver.settings import DEFAULT_MODEL, TrainingSettings
+from modelserver.settings import DEFAULT_ENCODER, DEFAULT_MODEL, TrainingSettings
 from modelserver.tasks.passages import Passage
 from modelserver.training.config import read_config
 from modelserver.training.devices import encoder_dtype
@@ -22,9 +22,13 @@ def inherit(settings: TrainingSettings) -> TrainingSettings:
     if not settings.start_from:
         return settings
     earlier = read_config(Path(settings.start_from)).settings
-    more_left_out = set(settings.without) - set(earlier.without)
-    if more_left_out or settings.model not in (DEFAULT_MODEL, earlier.model):
-        raise BadInput("--start-from takes that run's network; leave out --model and --without.")
+    conflicts = {
+        "--model": settings.model not in (DEFAULT_MODEL, earlier.model),
+        "--encoder": settings.encoder not in (DEFAULT_ENCODER, earlier.encoder),
+        "--without": not set(settings.without) <= {*earlier.without, "primer"},
+    }
+    if options := [option for option, conflict in conflicts.items() if conflict]:
+        raise BadInput(f"--start-from takes that run's network; leave out {' and '.join(options)}.")
     return replace(settings, model=earlier.model, encoder=earlier.encoder, without=earlier.without)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from modelserver.commandline import is_leader
+from modelserver.commandline import is_leader, say
 from modelserver.network.base import Recipe
 from modelserver.progress import Progress
 from modelserver.settings import DEFAULT_MODEL, TrainingSettings
@@ -70,7 +70,12 @@ def _train(
     same = [asdict(replace(settings, start_from=None)), [*sources.files.values()], code, team.size]
     same += [asdict(recipe), start]
     checkpoint = Checkpoint(out, hashlib.sha256(json.dumps(same).encode()).hexdigest())
-    history = Trainer(guesser, recipe, seed, team, checkpoint, progress).run(stages)
+    try:
+        history = Trainer(guesser, recipe, seed, team, checkpoint, progress).run(stages)
+    except KeyboardInterrupt:
+        has_one = checkpoint.file.exists()
+        say("Stopped. The same command resumes." if has_one else "Stopped before any checkpoint.")
+        raise
     guesser.network.finish()
 
     result = {
@@ -96,6 +101,7 @@ def _train(
             settings=settings,
             code_version=code,
             start_sha256=start,
+            ancestors=earlier.lineage() if earlier else [],
             libraries=library_versions(),
             data=sources,
             trained_groups=sorted({*stories.groups, *(earlier.trained_groups if earlier else ())}),

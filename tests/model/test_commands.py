@@ -127,6 +127,7 @@ def test_bad_input_gets_a_message(run, release, tmp_path):
         (training(release, out, "--share", 0), "above 0"),
         (training(release, out, "--start-from", release), "is not a run"),
         (training(release, out, "--start-from", run, "--model", "amore"), "that run's network"),
+        (training(release, out, "--start-from", run, "--encoder", "large"), "leave out --encoder"),
         (("inspect", "--task", "cloze", release), "not available"),
         (("evaluate", release, "--data", release), "is not a run"),
         (("evaluate", damaged, "--data", release), "damaged"),

@@ -157,8 +157,11 @@ def test_a_run_learns_and_needs_its_encoder_no_more(folder, tmp_path, monkeypatc
     assert succeed("evaluate", run, "--data", test)["accuracy"] > 0.7
     assert "2,000 expressions from Epithet's primer" in (run / "README.md").read_text()
 
+    monkeypatch.delenv("EPITHET_ENCODER")
     result = succeed(*training(data, tmp_path / "next", "--start-from", run, "--epochs", 1))
     assert (result["primer_examples"], result["settings"]["encoder"]) == (0, str(own))
+    card = (tmp_path / "next/README.md").read_text()
+    assert "2,000 expressions from Epithet's primer" in card and str(tmp_path) not in card
     assert succeed("evaluate", tmp_path / "next", "--data", test)["accuracy"] > 0.7
 
 
@@ -168,7 +171,9 @@ def test_an_encoder_that_cannot_be_used_gets_a_message(tmp_path):
     (tmp_path / "decoder").mkdir()
     (tmp_path / "decoder/config.json").write_text(json.dumps({"model_type": "gpt2"}))
     for encoder, message in [
-        (tmp_path / "missing", "Cannot load the encoder"),
+        (tmp_path / "missing", "There is no folder"),
+        ("nobody/nothing", "Check its spelling"),
+        (" Large", "did you mean `large`"),
         (tmp_path / "decoder", "is a gpt2 model"),
         (older, "must be a DeBERTa v3"),
     ]:

@@ -80,6 +80,15 @@ def test_another_trainings_checkpoint_is_not_used(data, tmp_path, monkeypatch, c
     assert "starting anew" in result.stderr
 
 
+def test_ctrl_c_says_how_to_go_on(data, tmp_path, monkeypatch):
+    arguments = training(data, tmp_path / "run")
+    for after, words in [(0, "before any checkpoint"), (1, "The same command resumes")]:
+        assert (
+            words in interrupt(monkeypatch, arguments, after=after, error=KeyboardInterrupt).stderr
+        )
+    assert "is not finished" in invoke("evaluate", tmp_path / "run", "--data", data).stderr
+
+
 def test_running_out_of_memory_is_a_clear_failure(data, tmp_path, monkeypatch):
     with pytest.raises(RuntimeError) as real:
         torch.empty(2**58)

@@ -14,7 +14,7 @@ from transformers.initialization import no_init_weights
 
 from modelserver.errors import BadInput
 from modelserver.network.pretrained.families import is_supported
-from modelserver.settings import ENCODER_MODELS
+from modelserver.settings import ENCODER_MODELS, ENCODERS
 
 # The top layers serve the task that an encoder was last trained on, and blur its words together.
 KEPT_LAYERS = 3 / 4
@@ -35,6 +35,8 @@ class Pretrained(NamedTuple):
 
 def load_encoder(name: str, dtype: torch.dtype) -> Pretrained:
     source = ENCODER_MODELS.get(name, name)
+    if source.startswith((".", "/", "~")) and not Path(source).is_dir():
+        raise BadInput(f"There is no folder {source} to load an encoder from.")
     with _explained(source):
         config = _read_config(source)
         config.num_hidden_layers = math.ceil(KEPT_LAYERS * config.num_hidden_layers)
@@ -77,6 +79,6 @@ def _explained(source: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise BadInput(
-            f"Cannot load the encoder {source}: {cause} Without a network, give --encoder a "
-            "folder that holds the model, or `none`."
+            f"Cannot load the encoder {source}: {cause} Check its spelling; --encoder also takes "
+            f"{', '.join(ENCODERS)} or a folder, and the last two need no network."
         ) from None
