@@ -138,6 +138,18 @@ def test_gap_as_a_spreadsheet_saves_it(tmp_path):
     assert [record] == read_file(written(tmp_path / "plain.tsv", plain))
 
 
+def test_gap_with_a_title_and_its_columns_rearranged(tmp_path):
+    header, row = (line.split("\t") for line in gap([ROW]).splitlines())
+    row[2] = f" {row[2]} "
+    lines = [
+        ["My copy"],
+        ["note", *(f"{name.upper()} " for name in header[::-1])],
+        ["", *row[::-1]],
+    ]
+    file = written(tmp_path / "mine.tsv", "\n".join(map("\t".join, lines)))
+    assert read_file(file) == read_file(written(tmp_path / "plain.tsv", gap([ROW]))) != []
+
+
 def test_only_gaps_development_file_is_trained_on(tmp_path):
     neither = ("Ann met Bea Low and ", "her", ".", "FALSE", "FALSE")
     file = written(tmp_path / "gap/gap-development.tsv", gap([ROW, neither]))
