@@ -41,7 +41,7 @@ class Router(nn.Module):
     def forward(self, h: Tensor, batch: Batch) -> Tensor:
         """From states (B, T, F) to each word's shares (B, T, ROLES, N) for the slots."""
         B, T, _ = h.shape
-        place, exists = _mentions_around(batch.stories.owners)  # (B, T, M)
+        place, exists = mentions_around(batch.stories.owners)  # (B, T, M)
         rows, shape = torch.arange(B, device=h.device)[:, None, None], (B, T, ROLES, -1)
         keys = self.key(h).view(shape)[rows, place]
         likeness = torch.einsum("btrk,btmrk->btrm", self.query(h).view(shape), keys)
@@ -66,7 +66,7 @@ def slots_of_names(batch: Batch) -> Tensor:
 def slots_of_last_names(batch: Batch) -> Tensor:
     """(B, T, N): 1.0 for the last name up to each word, or the first name before there is one."""
     owners = batch.stories.owners
-    place, exists = _mentions_around(owners)
+    place, exists = mentions_around(owners)
     last = torch.where(exists[..., REACH - 1], place[..., REACH - 1], place[..., REACH])
     return _one_hot(owners.gather(1, last), batch)
 
@@ -75,7 +75,7 @@ def _one_hot(owners: Tensor, batch: Batch) -> Tensor:
     return functional.one_hot(owners - NOBODY, batch.candidates.shape[1] + 1)[..., 1:].float()
 
 
-def _mentions_around(owners: Tensor) -> tuple[Tensor, Tensor]:
+def mentions_around(owners: Tensor) -> tuple[Tensor, Tensor]:
     """The places of the M = 2·REACH mentions around each word, and which of them exist."""
     is_name = owners != NOBODY
     mention = is_name.cumsum(dim=1)[..., None] + torch.arange(-REACH, REACH, device=owners.device)

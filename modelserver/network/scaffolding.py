@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from modelserver.network.base import IMPOSSIBLE
 from modelserver.network.batch import Batch, Texts
+from modelserver.network.routing import REACH, mentions_around
 from modelserver.network.vocabulary import SPECIAL_WORDS
-from modelserver.tasks.passages import NOBODY
 
 RECALLED_MENTIONS = 3
 COMMON_WORDS = 32  # the vocabulary's first, which are mostly function words
@@ -65,12 +65,10 @@ class Scaffolding(nn.Module):
         """At each word the LSTM recalls the last few names, in order, so it has them to write."""
         B, _, D = states.shape
         owners = batch.stories.owners
-        is_name = owners != NOBODY
-        mentioned = owners.gather(1, (~is_name).long().argsort(dim=1, stable=True))
-        back = torch.arange(1, RECALLED_MENTIONS + 1, device=owners.device)
-        mention = is_name.cumsum(dim=1)[..., None] - back
-        asked = ((mention >= 0) & batch.stories.mask[..., None]).flatten(1)
-        right = mentioned.gather(1, mention.clamp(min=0).flatten(1)).clamp(min=0)
+        place, exists = mentions_around(owners)
+        latest_first = [REACH - 1 - back for back in range(RECALLED_MENTIONS)]
+        asked = (exists[..., latest_first] & batch.stories.mask[..., None]).flatten(1)
+        right = owners.gather(1, place[..., latest_first].flatten(1)).clamp(min=0)
         odds = _name_odds(self.recent_names(states).view(B, -1, D), W_names, batch)
         losses = -odds.gather(2, right[..., None]).squeeze(-1)
         return (losses * asked).sum() / asked.sum().clamp(min=1)

@@ -19,7 +19,7 @@ from modelserver.progress import Progress
 from modelserver.report.beside import gather_runs, still_missing
 from modelserver.report.facts import Run
 from modelserver.report.pages import FORMAT
-from modelserver.settings import DEFAULT_MODEL, Device, shareable
+from modelserver.settings import Device, shareable
 from modelserver.tasks.passages import NOBODY
 from modelserver.training.devices import prepare_device, use_threads
 from modelserver.training.guesser import Guesser
@@ -66,6 +66,8 @@ def build_report(
             **probe_slots(guesser.read, linked, run.trained_groups),
         }
     curve = [(run, hits), *(pair for pair in scored if run.kind_of(pair[0]) == "amount")]
+    # A pretrained encoder makes up for less data with more of the primer and more epochs.
+    plans = {(one.training["primer_examples"], one.training["epochs"]) for one, _ in curve}
     return {
         "format": FORMAT,
         "run": _describe_run(run),
@@ -91,7 +93,7 @@ def build_report(
         "amounts": data_curve(
             [(one.training["train_examples"], its_hits) for one, its_hits in curve], exam.stories
         ),
-        "less_data_had_help": _trained_unequally([one for one, _ in curve]),
+        "less_data_had_help": guesser.network.recipe.is_pretrained and len(plans) > 1,
         "has_slots": bool(maps),
         "probe": probe,
         "heat_maps": maps,
@@ -99,13 +101,6 @@ def build_report(
         "errors": browse_errors(exam, hits, probabilities),
         "marks": exam.marks_by_story(hits),
     }
-
-
-def _trained_unequally(runs: Sequence[Run]) -> bool:
-    """A pretrained encoder makes up for less data with more of the primer and more epochs."""
-    plans = {(one.training["primer_examples"], one.training["epochs"]) for one in runs}
-    own = runs[0].settings
-    return len(plans) > 1 and own["model"] == DEFAULT_MODEL and own["encoder"] != "none"
 
 
 def _load(run: Run, device: Device) -> Guesser:

@@ -1,9 +1,8 @@
 """A network with its vocabulary: all that answering takes."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Self
 
 import torch
@@ -61,22 +60,25 @@ class Guesser:
         self.network.eval()
         # A story that stands on several lines is read once, beside others of like length.
         lines = defaultdict(list)
-        for passage in filter(lambda one: one.questions, passages):
-            lines[_identity(passage)].append(passage)
-        asked = [replace(same[0], questions=questions_of(same)) for same in lines.values()]
-        asked.sort(key=lambda one: one.length)
-        found: dict[Hashable, deque[list[float]]] = defaultdict(deque)
-        for group in group_passages(asked, SCORING_BATCH_STORIES):
-            rows = iter(self.network(self.batch(group)).scores.softmax(dim=1).tolist())
-            for part in group:
-                own = (row[: len(part.candidates)] for row in islice(rows, len(part.questions)))
-                found[_identity(part)].extend(own)
-        queues = (found[_identity(passage)] for passage in passages)
-        return [
-            queue.popleft()
-            for passage, queue in zip(passages, queues, strict=True)
-            for _ in passage.questions
-        ]
+        for at, passage in enumerate(passages):
+            if passage.questions:
+                lines[_identity(passage)].append(at)
+
+        def joined(same: list[int]) -> Passage:
+            return replace(passages[same[0]], questions=questions_of(passages[at] for at in same))
+
+        asked = [(joined(same), same) for same in lines.values()]
+        asked.sort(key=lambda one: one[0].length)
+        rows: list[list[float]] = []
+        for group in group_passages([story for story, _ in asked], SCORING_BATCH_STORIES):
+            rows += self.network(self.batch(group)).scores.softmax(dim=1).tolist()
+        unread = iter(rows)
+        found = {
+            at: [next(unread)[: len(story.candidates)] for _ in passages[at].questions]
+            for story, same in asked
+            for at in same
+        }
+        return [row for at in sorted(found) for row in found[at]]
 
     @torch.no_grad()
     def read(self, passage: Passage) -> Reading | None:

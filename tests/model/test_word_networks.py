@@ -18,6 +18,7 @@ from modelserver.network.sentences import story_sentences
 from modelserver.network.vocabulary import SPECIAL_WORDS, Vocabulary
 from modelserver.records import MAX_NAMES, StoryRecord
 from modelserver.tasks.passages import NOBODY, to_passage
+from modelserver.training.loop import learn
 from tests.model.samples import record, trade_stories
 
 BASELINES = ["lstm", "memnet", "entnet", "description-only"]
@@ -66,13 +67,7 @@ def scores(network, passages):
 def train(network, batches, until=lambda: False):
     optimiser = torch.optim.Adam(network.parameters(), lr=0.01)
     for step, batch in enumerate(batches, start=1):
-        output = network.train()(batch)
-        optimiser.zero_grad()
-        (
-            torch.nn.functional.cross_entropy(output.scores, batch.targets) + output.side_loss
-        ).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        optimiser.step()
+        learn(network, optimiser, batch)
         if step % 20 == 0 and until():
             break
 

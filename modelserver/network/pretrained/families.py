@@ -38,7 +38,7 @@ class _Deberta:
         return states
 
     def _distances(self, layer: Any, used: slice) -> tuple[Tensor, Tensor]:
-        """Their queries and keys, which for one short story are a quarter of the work."""
+        """Their queries and keys, which for one short story are much of the work."""
 
         def project(rows: slice) -> tuple[Tensor, Tensor]:
             vectors = self.model.encoder.get_rel_embedding()[None, rows]
